@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(gridsplit VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+option(GRIDSPLIT_TESTS "Build the tests" ON)
+option(GRIDSPLIT_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "gridsplit builds on x86-64 Linux only.")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_FLAGS_RELEASE -O2)
+set(CMAKE_CXX_FLAGS_RELEASE -O1)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra $<$<BOOL:${GRIDSPLIT_WERROR}>:-Werror>)
+
+# The build tree has the layout of an installed prefix, so gridsplit-cc works in both.
+set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
+include(cmake/Dependencies.cmake)
+include(cmake/DriverNames.cmake)
+
+add_subdirectory(support)
+add_subdirectory(analysis-db)
+add_subdirectory(host-transform)
+add_subdirectory(passes)
+add_subdirectory(runtime)
+add_subdirectory(scripts)
+include(cmake/Programs.cmake)
+add_subdirectory(samples)
+#LATER

@@ -1,0 +1,8 @@
+add_library(gridsplit-analysis-db STATIC
+  box.c carrier.c database.c evaluate.c explain.c expression.c summary.c)
+target_link_libraries(gridsplit-analysis-db PUBLIC gridsplit-support ${JANSSON_LIBRARY})
+
+add_executable(gridsplit-db tool.c)
+target_link_libraries(gridsplit-db PRIVATE gridsplit-analysis-db)
+set_target_properties(gridsplit-db PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS gridsplit-db DESTINATION bin)

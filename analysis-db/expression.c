@@ -1,0 +1,218 @@
+#include "analysis-db/expression.h"
+
+#include "support/array.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum opcode {
+  OP_CONSTANT, OP_VARIABLE, OP_SELECT, OP_OR, OP_AND, OP_EQUAL, OP_UNEQUAL, OP_AT_MOST, OP_AT_LEAST,
+  OP_LESS, OP_GREATER, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_REMAINDER, OP_MIN, OP_MAX,
+  OP_FLOOR_DIVIDE, OP_BIT_AND, OP_BIT_OR, OP_BIT_XOR, OP_SHIFT_LEFT, OP_SHIFT_RIGHT,
+} opcode;
+
+struct gs_instruction {
+  opcode code;
+  int64_t operand;
+};
+
+typedef struct spelling {
+  const char *text;
+  opcode code;
+  int precedence;
+} spelling;
+
+enum { LOWEST = 1, UNARY = 7 };
+
+static const spelling operators[] = {
+    {"||", OP_OR, 1},      {"&&", OP_AND, 2},      {"==", OP_EQUAL, 3},   {"!=", OP_UNEQUAL, 3},
+    {"<=", OP_AT_MOST, 4}, {">=", OP_AT_LEAST, 4}, {"<", OP_LESS, 4},     {">", OP_GREATER, 4},
+    {"+", OP_ADD, 5},      {"-", OP_SUBTRACT, 5},  {"*", OP_MULTIPLY, 6}, {"/", OP_DIVIDE, 6},
+    {"%", OP_REMAINDER, 6},
+};
+
+static const spelling functions[] = {
+    {"min(", OP_MIN, 0},        {"max(", OP_MAX, 0},         {"floord(", OP_FLOOR_DIVIDE, 0},
+    {"and(", OP_BIT_AND, 0},    {"or(", OP_BIT_OR, 0},       {"xor(", OP_BIT_XOR, 0},
+    {"shl(", OP_SHIFT_LEFT, 0}, {"shr(", OP_SHIFT_RIGHT, 0},
+};
+
+typedef struct parser {
+  const char *at;
+  const char *const *names;
+  int name_count;
+  int nesting;
+  int stack_depth;
+  struct gs_instruction *code;
+  gs_message *error;
+} parser;
+
+static bool take(parser *p, const char *token) {
+  p->at += strspn(p->at, " ");
+  size_t length = strlen(token);
+  if (strncmp(p->at, token, length) != 0)
+    return false;
+  p->at += length;
+  return true;
+}
+
+static bool expect(parser *p, const char *token) {
+  return take(p, token) || gs_fail(p->error, "expected '%s' before '%.20s'", token, p->at);
+}
+
+static bool too_deep(parser *p) {
+  return gs_fail(p->error, "an expression nests deeper than %d", GS_EXPRESSION_MAX_DEPTH);
+}
+
+static bool emit(parser *p, opcode code, int64_t operand) {
+  arrput(p->code, ((struct gs_instruction){code, operand}));
+  if (code == OP_CONSTANT || code == OP_VARIABLE)
+    p->stack_depth++;
+  else
+    p->stack_depth -= code == OP_SELECT ? 2 : 1;
+  return p->stack_depth <= GS_EXPRESSION_MAX_DEPTH || too_deep(p);
+}
+
+static bool parse(parser *p, int precedence);
+
+static bool parse_number(parser *p) {
+  char *end = NULL;
+  errno = 0;
+  int64_t value = strtoll(p->at, &end, 10);
+  if (errno)
+    return gs_fail(p->error, "the number '%.24s' does not fit in 64 bits", p->at);
+  p->at = end;
+  return emit(p, OP_CONSTANT, value);
+}
+
+static bool parse_name(parser *p) {
+  size_t length = 0;
+  while (isalnum((unsigned char)p->at[length]) || p->at[length] == '_' || p->at[length] == '.')
+    length++;
+  for (int i = 0; length > 0 && i < p->name_count; i++)
+    if (strncmp(p->names[i], p->at, length) == 0 && p->names[i][length] == '\0') {
+      p->at += length;
+      return emit(p, OP_VARIABLE, i);
+    }
+  return gs_fail(p->error, "expected a known name or a number at '%.20s'", p->at);
+}
+
+static bool parse_operand(parser *p) {
+  if (take(p, "("))
+    return parse(p, LOWEST) && expect(p, ")");
+  if (take(p, "-"))
+    return emit(p, OP_CONSTANT, 0) && parse(p, UNARY) && emit(p, OP_SUBTRACT, 0);
+  for (size_t i = 0; i < GS_COUNT(functions); i++)
+    if (take(p, functions[i].text))
+      return parse(p, LOWEST) && expect(p, ",") && parse(p, LOWEST) && expect(p, ")") &&
+             emit(p, functions[i].code, 0);
+  return isdigit((unsigned char)*p->at) ? parse_number(p) : parse_name(p);
+}
+
+static const spelling *take_operator(parser *p, int precedence) {
+  for (size_t i = 0; i < GS_COUNT(operators); i++)
+    if (operators[i].precedence >= precedence && take(p, operators[i].text))
+      return &operators[i];
+  return NULL;
+}
+
+static bool parse(parser *p, int precedence) {
+  if (++p->nesting > GS_EXPRESSION_MAX_DEPTH)
+    return too_deep(p);
+  bool ok = parse_operand(p);
+  for (const spelling *next = NULL; ok && (next = take_operator(p, precedence));)
+    ok = parse(p, next->precedence + 1) && emit(p, next->code, 0);
+  if (ok && precedence == LOWEST && take(p, "?"))
+    ok = parse(p, LOWEST) && expect(p, ":") && parse(p, LOWEST) && emit(p, OP_SELECT, 0);
+  p->nesting--;
+  return ok;
+}
+
+bool gs_expression_compile(gs_expression *expression, const char *text, const char *const *names,
+                           int name_count, gs_message *error) {
+  parser p = {.at = text, .names = names, .name_count = name_count, .error = error};
+  bool ok = parse(&p, LOWEST) && (!*p.at || gs_fail(error, "unexpected '%.20s'", p.at));
+  if (!ok)
+    arrfree(p.code);
+  *expression = (gs_expression){ok ? text : NULL, p.code};
+  return ok;
+}
+
+static int64_t divide(opcode code, int64_t a, int64_t b, bool *overflow) {
+  bool too_large = a == INT64_MIN && b == -1;
+  *overflow |= too_large;
+  if (b == 0 || too_large)
+    return 0;
+  if (code == OP_REMAINDER)
+    return a % b;
+  return a / b - (code == OP_FLOOR_DIVIDE && a % b != 0 && (a < 0) != (b < 0));
+}
+
+static int64_t shift(opcode code, int64_t a, int64_t b, bool *overflow) {
+  int64_t result = 0;
+  if (b < 0 || b > 62)
+    *overflow = true;
+  else if (code == OP_SHIFT_RIGHT)
+    result = a >> b;
+  else
+    *overflow |= __builtin_mul_overflow(a, (int64_t)1 << b, &result);
+  return result;
+}
+
+static int64_t apply(opcode code, int64_t a, int64_t b, bool *overflow) {
+  int64_t result = 0;
+  switch (code) {
+  case OP_ADD:
+    *overflow |= __builtin_add_overflow(a, b, &result);
+    return result;
+  case OP_SUBTRACT:
+    *overflow |= __builtin_sub_overflow(a, b, &result);
+    return result;
+  case OP_MULTIPLY:
+    *overflow |= __builtin_mul_overflow(a, b, &result);
+    return result;
+  case OP_OR: return a || b;
+  case OP_AND: return a && b;
+  case OP_EQUAL: return a == b;
+  case OP_UNEQUAL: return a != b;
+  case OP_AT_MOST: return a <= b;
+  case OP_AT_LEAST: return a >= b;
+  case OP_LESS: return a < b;
+  case OP_GREATER: return a > b;
+  case OP_MIN: return a < b ? a : b;
+  case OP_MAX: return a > b ? a : b;
+  case OP_BIT_AND: return a & b;
+  case OP_BIT_OR: return a | b;
+  case OP_BIT_XOR: return a ^ b;
+  case OP_SHIFT_LEFT:
+  case OP_SHIFT_RIGHT: return shift(code, a, b, overflow);
+  default: return divide(code, a, b, overflow);
+  }
+}
+
+// Compiled code never pops more than it pushed, which the analyser cannot know.
+// NOLINTBEGIN(clang-analyzer-core.*,clang-analyzer-security.ArrayBound)
+int64_t gs_expression_value(const gs_expression *expression, const int64_t *variables,
+                            bool *overflow) {
+  int64_t stack[GS_EXPRESSION_MAX_DEPTH];
+  int depth = 0;
+  GS_EACH(step, expression->code) {
+    if (step->code == OP_CONSTANT) {
+      stack[depth++] = step->operand;
+    } else if (step->code == OP_VARIABLE) {
+      stack[depth++] = variables[step->operand];
+    } else if (step->code == OP_SELECT) {
+      depth -= 2;
+      stack[depth - 1] = stack[depth - 1] ? stack[depth] : stack[depth + 1];
+    } else {
+      depth--;
+      stack[depth - 1] = apply(step->code, stack[depth - 1], stack[depth], overflow);
+    }
+  }
+  return depth ? stack[0] : 0;
+}
+// NOLINTEND(clang-analyzer-core.*,clang-analyzer-security.ArrayBound)
+
+void gs_expression_free(gs_expression *expression) { arrfree(expression->code); }

@@ -1,0 +1,24 @@
+// Integer expressions in C syntax, compiled to postfix code so that a launch needs no isl.
+#pragma once
+
+#include "support/message.h"
+
+#include <stdint.h>
+
+enum { GS_EXPRESSION_MAX_DEPTH = 200 };
+
+typedef struct gs_expression {
+  const char *text; ///< Borrowed. NULL for an absent expression.
+  struct gs_instruction *code;
+} gs_expression;
+
+/// Compiles `text`, in which `names[i]` stands for `variables[i]` of gs_expression_value.
+bool gs_expression_compile(gs_expression *expression, const char *text, const char *const *names,
+                           int name_count, gs_message *error);
+
+/// Sets `*overflow`, and never clears it, if a step does not fit in 64 bits. Division by zero
+/// gives 0: a kernel that divides only under a guard does not use that value.
+int64_t gs_expression_value(const gs_expression *expression, const int64_t *variables,
+                            bool *overflow);
+
+void gs_expression_free(gs_expression *expression);

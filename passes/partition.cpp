@@ -1,0 +1,142 @@
+// gridsplit-partition: a copy of each accepted kernel that runs a box of the original grid.
+// The original stays as it is, so a whole launch costs nothing and any driver can load the PTX.
+#include "passes/database.h"
+#include "passes/kernel_module.h"
+#include "passes/passes.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace gridsplit {
+
+namespace {
+/// In the order of gs_part_arguments.
+constexpr std::array<Intrinsic::ID, 6> gridRegisters = {
+    Intrinsic::nvvm_read_ptx_sreg_ctaid_x,  Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+    Intrinsic::nvvm_read_ptx_sreg_ctaid_z,  Intrinsic::nvvm_read_ptx_sreg_nctaid_x,
+    Intrinsic::nvvm_read_ptx_sreg_nctaid_y, Intrinsic::nvvm_read_ptx_sreg_nctaid_z};
+
+Error failure(const Twine &cause) { return createStringError(cause); }
+
+bool readsGrid(const Function &function) {
+  return any_of(reachableFrom(function), [](const GlobalValue *value) {
+    const auto *callee = dyn_cast<Function>(value);
+    return callee && is_contained(gridRegisters, callee->getIntrinsicID());
+  });
+}
+
+Function *cloneWithPartArguments(Function &kernel, const Twine &name) {
+  SmallVector<Type *> types(kernel.getFunctionType()->params());
+  types.append(gridRegisters.size(), Type::getInt32Ty(kernel.getContext()));
+  Function *part = Function::Create(FunctionType::get(kernel.getReturnType(), types, false),
+                                    Function::ExternalLinkage, name, kernel.getParent());
+  ValueToValueMapTy copies;
+  for (Argument &argument : kernel.args())
+    copies[&argument] = part->getArg(argument.getArgNo());
+  SmallVector<ReturnInst *> returns;
+  CloneFunctionInto(part, &kernel, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  return part;
+}
+
+void addPart(Function &kernel, const gs_summary &summary) {
+  Function *part = cloneWithPartArguments(kernel, own(gs_summary_part_name(&summary)).get());
+  inlineCalls(*part, readsGrid);
+  for (Instruction &instruction : make_early_inc_range(instructions(part))) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    const auto *which = call ? find(gridRegisters, call->getIntrinsicID()) : gridRegisters.end();
+    if (which == gridRegisters.end())
+      continue;
+    auto index = static_cast<unsigned>(which - gridRegisters.begin());
+    Argument *argument = part->getArg(kernel.arg_size() + index);
+    // The optimiser knows these limits of the registers, and the part should lose nothing.
+    argument->addAttr(Attribute::get(
+        kernel.getContext(), Attribute::Range,
+        ConstantRange(APInt(32, index / 3), APInt(32, index % 3 ? 1U << 16 : 1U << 31))));
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(
+        index < 3 ? builder.CreateAdd(builder.Insert(call->clone()), argument, "", true, true)
+                  : argument);
+    call->eraseFromParent();
+  }
+}
+
+/// clang moves an OpenCL kernel's body into a function that it forbids to inline.
+void inlineOpenClBodies(Module &module) {
+  for (Function &function : module)
+    if (function.getName().starts_with("__clang_ocl_kern_imp_") && !function.isDeclaration()) {
+      function.removeFnAttr(Attribute::NoInline);
+      function.removeFnAttr(Attribute::OptimizeNone);
+      function.addFnAttr(Attribute::AlwaysInline);
+      function.setLinkage(Function::InternalLinkage);
+    }
+}
+
+Expected<std::string> databaseText(const Module &module, StringRef path) {
+  if (!path.empty()) {
+    auto file = MemoryBuffer::getFile(path);
+    if (!file)
+      return failure("cannot read the database: " + file.getError().message());
+    return (*file)->getBuffer().str();
+  }
+  const NamedMDNode *metadata = module.getNamedMetadata(databaseMetadata);
+  if (!metadata)
+    return failure("there is no database: run gridsplit-analyze first, or give -gridsplit-db=FILE");
+  return cast<MDString>(metadata->getOperand(0)->getOperand(0))->getString().str();
+}
+
+Error partitionWith(Module &module, const gs_database &database) {
+  std::vector<std::pair<Function *, const gs_summary *>> kernels;
+  for (Function &function : module) {
+    if (!isKernel(function))
+      continue;
+    const gs_summary *summary = gs_database_find(&database, function.getName().str().c_str());
+    if (!summary || fingerprint(function) != summary->fingerprint)
+      return failure("the database is stale: kernel '" + function.getName() +
+                     (summary ? "' has changed since it was analysed" : "' is not in it") +
+                     "; run gridsplit-analyze again");
+    kernels.emplace_back(&function, summary);
+  }
+  if (kernels.size() != json_array_size(json_object_get(database.json, "kernels")))
+    return failure("the database is stale: it has kernels that the module lacks; run "
+                   "gridsplit-analyze again");
+  for (auto [kernel, summary] : kernels)
+    if (!summary->refusal)
+      addPart(*kernel, *summary);
+  inlineOpenClBodies(module);
+
+  CString text = own(gs_database_write(json_incref(json_object_get(database.json, "kernels"))));
+  for (StringRef line : split(text.get(), '\n'))
+    module.appendModuleInlineAsm(GS_DATABASE_PREFIX + line.str());
+  if (NamedMDNode *metadata = module.getNamedMetadata(databaseMetadata))
+    module.eraseNamedMetadata(metadata);
+  return Error::success();
+}
+
+Error tryPartition(Module &module, StringRef path) {
+  if (StringRef(module.getModuleInlineAsm()).contains(GS_DATABASE_PREFIX))
+    return failure("the module is partitioned already");
+  auto text = databaseText(module, path);
+  if (!text)
+    return text.takeError();
+  gs_database database;
+  gs_message error;
+  if (!gs_database_read(&database, text->c_str(), &error))
+    return failure(error.text);
+  scope_exit release([&] { gs_database_free(&database); });
+  return partitionWith(module, database);
+}
+} // namespace
+
+void partition(Module &module, StringRef path) {
+  if (Error error = tryPartition(module, path))
+    module.getContext().emitError("gridsplit: " + (path.empty() ? "" : path.str() + ": ") +
+                                  toString(std::move(error)));
+}
+
+} // namespace gridsplit

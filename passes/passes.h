@@ -1,0 +1,21 @@
+// The device-side passes. Each leaves a module for any other target alone.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace gridsplit {
+
+/// The named metadata in which the analysis leaves the database for the partitioning.
+constexpr const char *databaseMetadata = "gridsplit.database";
+
+/// Summarises every kernel. Also writes the database to `path`, unless that is empty.
+void analyze(llvm::Module &module, llvm::StringRef path);
+
+/// Adds a partitioned copy of every accepted kernel, and the database as PTX comments. Reads the
+/// database from `path`, or from the module if that is empty.
+void partition(llvm::Module &module, llvm::StringRef path);
+
+/// Turns the module into x86-64 code for the emulator.
+void lowerForEmulator(llvm::Module &module);
+
+} // namespace gridsplit

@@ -1,0 +1,58 @@
+// The plugin's entry: pass names for opt, and a place in clang's pipeline.
+#include "host-transform/host_pass.h"
+#include "passes/passes.h"
+
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+
+using namespace llvm;
+
+namespace {
+cl::opt<std::string> databasePath(
+    "gridsplit-db", cl::value_desc("file"),
+    cl::desc("The JSON database that gridsplit-analyze writes and gridsplit-partition reads"));
+
+struct Step : PassInfoMixin<Step> {
+  StringRef passName;
+  bool onDevice;
+  void (*transform)(Module &);
+
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    if (module.getTargetTriple().isNVPTX() != onDevice)
+      return PreservedAnalyses::all();
+    transform(module);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+constexpr Step compileSteps[] = {
+    {{}, "gridsplit-analyze", true, [](Module &m) { gridsplit::analyze(m, databasePath); }},
+    {{}, "gridsplit-partition", true, [](Module &m) { gridsplit::partition(m, databasePath); }},
+    {{}, "gridsplit-host", false, [](Module &m) { gs_host_pass(wrap(&m)); }},
+};
+constexpr Step emulateStep{{}, "gridsplit-emulate", true, gridsplit::lowerForEmulator};
+
+void registerPasses(PassBuilder &builder) {
+  // Under opt the user names the steps, and a later default<O3> must not run them again.
+  auto namedByHand = std::make_shared<bool>(false);
+  builder.registerPipelineParsingCallback(
+      [namedByHand](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+        const Step *step = find_if(compileSteps, [&](const Step &s) { return s.passName == name; });
+        if (step == std::end(compileSteps) && (step = &emulateStep)->passName != name)
+          return false;
+        passes.addPass(Step(*step));
+        return *namedByHand = true;
+      });
+  builder.registerPipelineStartEPCallback([namedByHand](ModulePassManager &passes, OptimizationLevel) {
+    if (!*namedByHand)
+      for (const Step &step : compileSteps)
+        passes.addPass(Step(step));
+  });
+}
+} // namespace
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "gridsplit", GRIDSPLIT_VERSION, registerPasses, nullptr};
+}

@@ -1,0 +1,199 @@
+// Linear commands on window memory run where the bytes live. All others run on the primary.
+#include "runtime/api/copies.h"
+
+#include "runtime/api/session.h"
+#include "runtime/api/streams.h"
+#include "runtime/api/visible.h"
+#include "runtime/memory/copies.h"
+#include "runtime/report.h"
+#include "support/array.h"
+
+/// One side of a copy, from its first byte to its last.
+typedef struct side {
+  gs_span span;
+  bool on_host;
+  gs_buffer *buffer; ///< NULL unless the runtime tracks these bytes.
+} side;
+
+typedef struct transfer {
+  side to, from;
+  size_t bytes;
+  /// Queues it with the driver's own call, where that is needed.
+  CUresult (*queue)(const struct transfer *self, CUstream stream);
+  const void *description;
+  bool is_linear;
+} transfer;
+
+static CUresult describe(side *result, CUdeviceptr address, size_t extent, bool said_on_host) {
+  *result = (side){.span = {address, address + extent}};
+  if (!gs_in_window(address)) {
+    result->on_host = said_on_host || gs_is_host_memory(address);
+    return CUDA_SUCCESS;
+  }
+  gs_buffer *buffer = gs_buffer_at(address);
+  if (!buffer || extent > buffer->span.end - address)
+    return CUDA_ERROR_INVALID_VALUE;
+  result->buffer = gs_session.direct ? NULL : buffer;
+  return CUDA_SUCCESS;
+}
+
+static gs_range range_of(const side *which) { return (gs_range){which->buffer, which->span}; }
+
+static CUresult run_on_primary(CUstream handle, const transfer *work) {
+  gs_footprint footprint = {0};
+  if (work->from.buffer)
+    arrput(footprint.needs, work->from.span);
+  if (work->to.buffer)
+    arrput(footprint.writes, work->to.span);
+  if (work->to.buffer && !work->is_linear)
+    arrput(footprint.needs, work->to.span);
+  gs_spans_normalise(footprint.needs);
+  gs_visible visible;
+  CUresult result = gs_visible_begin(&visible, handle, &footprint);
+  if (result == CUDA_SUCCESS)
+    result = gs_visible_end(&visible, work->queue(work, visible.queue.stream));
+  gs_footprint_free(&footprint);
+  return result;
+}
+
+static CUresult run_in_pieces(CUstream handle, const transfer *work) {
+  gs_stream *stream = NULL;
+  GS_TRY(gs_stream_find(handle, &stream));
+  GS_TRY(gs_stream_fork(stream));
+  if (work->to.buffer && work->from.buffer)
+    return gs_memory_copy(stream, range_of(&work->to), range_of(&work->from));
+  GS_TRY(work->to.buffer
+             ? gs_memory_upload(stream, range_of(&work->to), (const char *)work->from.span.begin)
+             : gs_memory_download(stream, (char *)work->to.span.begin, range_of(&work->from)));
+  GS_TRY(gs_stream_join(stream));
+  gs_stream_set_gate(stream);
+  return CUDA_SUCCESS;
+}
+
+static CUresult run(CUstream handle, bool blocking, const transfer *work) {
+  const side *to = &work->to, *from = &work->from;
+  bool in_pieces = work->is_linear && (to->buffer || from->buffer) && (to->buffer || to->on_host) &&
+                   (from->buffer || from->on_host);
+  GS_TRY((in_pieces ? run_in_pieces : run_on_primary)(handle, work));
+  if (from->on_host != to->on_host)
+    *(from->on_host ? &gs_report.host_to_device : &gs_report.device_to_host) += work->bytes;
+  return blocking && (to->on_host || from->on_host) ? gs_api_synchronize(handle) : CUDA_SUCCESS;
+}
+
+static CUresult queue_linear(const transfer *work, CUstream stream) {
+  return gs_driver.cuMemcpyAsync(work->to.span.begin, work->from.span.begin, work->bytes, stream);
+}
+
+/// A stray device pointer must not pass for pageable memory, which the driver would follow.
+static CUresult queue_upload(const transfer *work, CUstream stream) {
+  return gs_driver.cuMemcpyHtoDAsync(work->to.span.begin, (const void *)work->from.span.begin, work->bytes, stream);
+}
+
+static CUresult queue_download(const transfer *work, CUstream stream) {
+  return gs_driver.cuMemcpyDtoHAsync((void *)work->to.span.begin, work->from.span.begin, work->bytes, stream);
+}
+
+static CUresult queue_on_device(const transfer *work, CUstream stream) {
+  return gs_driver.cuMemcpyDtoDAsync(work->to.span.begin, work->from.span.begin, work->bytes, stream);
+}
+
+CUresult gs_api_copy(CUstream handle, bool blocking, gs_direction direction, CUdeviceptr to,
+                     CUdeviceptr from, size_t size) {
+  static __typeof__(&queue_linear) const calls[] = {[GS_INFERRED] = queue_linear, [GS_UPLOAD] = queue_upload,
+                                                    [GS_DOWNLOAD] = queue_download, [GS_ON_DEVICE] = queue_on_device};
+  if (size == 0)
+    return CUDA_SUCCESS;
+  if (!to || !from)
+    return CUDA_ERROR_INVALID_VALUE;
+  // The driver would do this wait inside a pageable copy, with the runtime's lock held.
+  if (blocking && (direction == GS_UPLOAD || direction == GS_DOWNLOAD))
+    GS_TRY(gs_api_synchronize(handle));
+  transfer work = {.bytes = size, .queue = calls[direction]};
+  GS_TRY(describe(&work.to, to, size, direction == GS_DOWNLOAD));
+  GS_TRY(describe(&work.from, from, size, direction == GS_UPLOAD));
+  // The driver judges host memory that is passed as device memory.
+  work.is_linear = direction == GS_INFERRED || ((!work.to.on_host || direction == GS_DOWNLOAD) &&
+                                                (!work.from.on_host || direction == GS_UPLOAD));
+  return run(handle, blocking, &work);
+}
+
+typedef struct pitched {
+  CUmemorytype type;
+  CUdeviceptr device;
+  size_t x, y, z, pitch, height;
+} pitched;
+
+static CUresult describe_pitched(side *result, pitched place, size_t width, size_t height, size_t depth) {
+  if (place.type == CU_MEMORYTYPE_HOST || place.type == CU_MEMORYTYPE_ARRAY) {
+    *result = (side){.on_host = place.type == CU_MEMORYTYPE_HOST};
+    return CUDA_SUCCESS;
+  }
+  size_t first = (place.z * place.height + place.y) * place.pitch + place.x;
+  size_t extent = ((depth - 1) * place.height + height - 1) * place.pitch + width;
+  return describe(result, place.device + first, extent, false);
+}
+
+static CUresult run_pitched(CUstream handle, bool blocking, transfer *work, pitched to, pitched from,
+                            const size_t size[3]) {
+  if ((work->bytes = size[0] * size[1] * size[2]) == 0)
+    return CUDA_SUCCESS;
+  GS_TRY(describe_pitched(&work->to, to, size[0], size[1], size[2]));
+  GS_TRY(describe_pitched(&work->from, from, size[0], size[1], size[2]));
+  return run(handle, blocking, work);
+}
+
+static CUresult queue_2d(const transfer *work, CUstream stream) {
+  return gs_driver.cuMemcpy2DAsync(work->description, stream);
+}
+
+CUresult gs_api_copy_2d(CUstream handle, bool blocking, const CUDA_MEMCPY2D *copy) {
+  if (!copy)
+    return CUDA_ERROR_INVALID_VALUE;
+  pitched to = {copy->dstMemoryType, copy->dstDevice, copy->dstXInBytes, copy->dstY, 0, copy->dstPitch, 0};
+  pitched from = {copy->srcMemoryType, copy->srcDevice, copy->srcXInBytes, copy->srcY, 0, copy->srcPitch, 0};
+  return run_pitched(handle, blocking, &(transfer){.queue = queue_2d, .description = copy}, to, from,
+                     (size_t[]){copy->WidthInBytes, copy->Height, 1});
+}
+
+static CUresult queue_3d(const transfer *work, CUstream stream) {
+  return gs_driver.cuMemcpy3DAsync(work->description, stream);
+}
+
+CUresult gs_api_copy_3d(CUstream handle, bool blocking, const CUDA_MEMCPY3D *copy) {
+  if (!copy)
+    return CUDA_ERROR_INVALID_VALUE;
+  pitched to = {copy->dstMemoryType, copy->dstDevice, copy->dstXInBytes, copy->dstY, copy->dstZ, copy->dstPitch, copy->dstHeight};
+  pitched from = {copy->srcMemoryType, copy->srcDevice, copy->srcXInBytes, copy->srcY, copy->srcZ, copy->srcPitch, copy->srcHeight};
+  return run_pitched(handle, blocking, &(transfer){.queue = queue_3d, .description = copy}, to, from,
+                     (size_t[]){copy->WidthInBytes, copy->Height, copy->Depth});
+}
+
+static CUresult queue_fill(const transfer *work, CUstream stream) {
+  const gs_fill *fill = work->description;
+  size_t pitch = fill->pitch;
+  if (fill->rows == 1)
+    return gs_queue_fill((gs_queue){0, stream}, fill->address, fill->value, fill->element_size,
+                         fill->count * fill->element_size);
+  if (fill->element_size == 1)
+    return gs_driver.cuMemsetD2D8Async(fill->address, pitch, fill->value, fill->count, fill->rows, stream);
+  if (fill->element_size == 2)
+    return gs_driver.cuMemsetD2D16Async(fill->address, pitch, fill->value, fill->count, fill->rows, stream);
+  return gs_driver.cuMemsetD2D32Async(fill->address, pitch, fill->value, fill->count, fill->rows, stream);
+}
+
+CUresult gs_api_fill(CUstream handle, bool blocking, gs_fill fill) {
+  size_t row = 0, extent = 0;
+  if (fill.count == 0 || fill.rows == 0)
+    return CUDA_SUCCESS;
+  if (fill.address % fill.element_size != 0 || __builtin_mul_overflow(fill.count, fill.element_size, &row) ||
+      __builtin_mul_overflow(fill.rows - 1, fill.pitch, &extent) || __builtin_add_overflow(extent, row, &extent))
+    return CUDA_ERROR_INVALID_VALUE;
+  transfer work = {.queue = queue_fill, .description = &fill};
+  GS_TRY(describe(&work.to, fill.address, extent, false));
+  if (!work.to.buffer || (fill.rows > 1 && fill.pitch != row))
+    return run(handle, blocking, &work);
+  gs_stream *stream = NULL;
+  GS_TRY(gs_stream_find(handle, &stream));
+  GS_TRY(gs_stream_fork(stream));
+  return gs_memory_fill(stream, range_of(&work.to), fill.value, fill.element_size);
+}

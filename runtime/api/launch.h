@@ -1,0 +1,6 @@
+// A kernel launch, from the program's call to its parts on the devices.
+#pragma once
+
+#include "runtime/device/queue.h"
+
+CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call);

@@ -1,0 +1,169 @@
+#include "runtime/api/modules.h"
+
+#include "analysis-db/carrier.h"
+#include "runtime/api/session.h"
+#include "runtime/api/streams.h"
+#include "support/array.h"
+#include "support/text.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char no_summary[] = "its code has no summary; compile it with gridsplit-cc -ptx";
+
+typedef struct gs_module {
+  gs_code code;
+  gs_database database;
+  gs_message problem; ///< Why there is no database.
+} gs_module;
+
+static struct {
+  CUmodule key;
+  gs_module *value;
+} *modules;
+
+static struct {
+  CUfunction key;
+  gs_kernel *value;
+} *kernels;
+
+static bool is_ptx(const char *image) {
+  static const char *const binary_starts[] = {ELFMAG, "\x50\xed\x55\xba", "\xb1\x43\x62\x46"};
+  for (size_t i = 0; i < GS_COUNT(binary_starts); i++)
+    if (strncmp(image, binary_starts[i], strlen(binary_starts[i])) == 0)
+      return false;
+  return true;
+}
+
+static void add_module(CUmodule handle, const char *ptx, const char *origin) {
+  gs_module *module = GS_NEW(gs_module, 1);
+  module->code.modules[0] = handle;
+  gs_fail(&module->problem, no_summary);
+  if (!gs_carrier_read(&module->database, ptx, &module->problem))
+    gs_warn("%s: %s; its kernels run on one device", origin, module->problem.text);
+  if (module->database.json)
+    module->code.text = strdup(ptx);
+  hmput(modules, handle, module);
+}
+
+static CUresult load(CUmodule *handle, const char *image, const char *origin, unsigned option_count,
+                     CUjit_option *options, void **values) {
+  if (!image)
+    return CUDA_ERROR_INVALID_VALUE;
+  image = gs_skip_byte_order_mark(image);
+  GS_TRY(gs_driver.cuModuleLoadDataEx(handle, image, option_count, options, values));
+  if (!gs_session.direct && is_ptx(image))
+    add_module(*handle, image, origin);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,
+                            CUjit_option *options, void **values) {
+  return load(handle, image, "a PTX module", option_count, options, values);
+}
+
+CUresult gs_api_module_load_file(CUmodule *handle, const char *path) {
+  if (!path)
+    return CUDA_ERROR_INVALID_VALUE;
+  char *image = gs_read_file(path);
+  CUresult result = image ? load(handle, image, path, 0, NULL, NULL) : CUDA_ERROR_FILE_NOT_FOUND;
+  free(image);
+  return result;
+}
+
+static void forget_kernel(CUfunction function) {
+  gs_kernel *kernel = hmget(kernels, function);
+  if (!kernel)
+    return;
+  gs_function_free(&kernel->part);
+  free(kernel);
+  (void)hmdel(kernels, function);
+}
+
+static void forget_kernels_of(const gs_module *module) {
+  for (ptrdiff_t i = hmlen(kernels) - 1; i >= 0; i--)
+    if (kernels[i].value->module == module)
+      forget_kernel(kernels[i].key);
+}
+
+static void forget_module(CUmodule handle) {
+  gs_module *module = hmget(modules, handle);
+  // With no module this forgets every kernel that has no summary, which loses only their names.
+  forget_kernels_of(module);
+  if (!module)
+    return;
+  gs_code_free(&module->code);
+  gs_database_free(&module->database);
+  free(module);
+  (void)hmdel(modules, handle);
+}
+
+CUresult gs_api_module_unload(CUmodule handle) {
+  if (!gs_session.direct)
+    GS_TRY(gs_api_synchronize(NULL));
+  GS_TRY(gs_driver.cuModuleUnload(handle));
+  forget_module(handle);
+  return CUDA_SUCCESS;
+}
+
+void gs_modules_close(void) {
+  while (hmlen(modules) > 0)
+    forget_module(modules[0].key);
+  forget_kernels_of(NULL);
+  hmfree(modules);
+  hmfree(kernels);
+}
+
+/// The summary must be the one that was made with this very code.
+static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summary *summary) {
+  if (!summary || !gs_function_has_parameters(function, summary->parameters))
+    return false;
+  if (!summary->refusal) {
+    kernel->part = (gs_function){.code = &kernel->module->code, .name = gs_summary_part_name(summary)};
+    if (gs_function_load(&kernel->part, 0) != CUDA_SUCCESS)
+      return false;
+  }
+  kernel->summary = summary;
+  kernel->max_threads = gs_function_max_threads(function);
+  return true;
+}
+
+CUresult gs_api_function(CUfunction *function, CUmodule handle, const char *name) {
+  GS_TRY(gs_driver.cuModuleGetFunction(function, handle, name));
+  if (hmget(kernels, *function))
+    return CUDA_SUCCESS;
+  gs_kernel *kernel = GS_NEW(gs_kernel, 1);
+  gs_module *module = kernel->module = hmget(modules, handle);
+  kernel->record = gs_report_kernel(name);
+  hmput(kernels, *function, kernel);
+  if (!module || !module->database.json) {
+    gs_fail(&kernel->obstacle, "%s", module ? module->problem.text : no_summary);
+  } else if (!attach_summary(kernel, *function, gs_database_find(&module->database, name))) {
+    gs_fail(&kernel->obstacle, "the database is stale: it does not describe this kernel's code");
+    gs_warn("%s: %s; it runs on one device", name, kernel->obstacle.text);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_api_function_set(CUfunction function, CUfunction_attribute attribute, int value) {
+  GS_TRY(gs_driver.cuFuncSetAttribute(function, attribute, value));
+  gs_kernel *kernel = gs_kernel_of(function);
+  if (!kernel->summary || kernel->summary->refusal)
+    return CUDA_SUCCESS;
+  if (attribute >= CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)
+    gs_fail(&kernel->obstacle, "its blocks form clusters");
+  else if (gs_function_set(&kernel->part, (gs_function_setting){attribute, value}) != CUDA_SUCCESS)
+    gs_fail(&kernel->obstacle, "another device rejects its attributes");
+  return CUDA_SUCCESS;
+}
+
+gs_kernel *gs_kernel_of(CUfunction function) {
+  static gs_kernel stranger;
+  gs_kernel *kernel = hmget(kernels, function);
+  if (!kernel && !stranger.record) {
+    stranger.record = gs_report_kernel("(unnamed)");
+    gs_fail(&stranger.obstacle, no_summary);
+  }
+  return kernel ? kernel : &stranger;
+}

@@ -1,0 +1,28 @@
+// Modules and kernels. The program's handles are the primary's own.
+#pragma once
+
+#include "analysis-db/database.h"
+#include "runtime/device/code.h"
+#include "runtime/report.h"
+
+typedef struct gs_kernel {
+  struct gs_module *module; ///< NULL if the runtime did not load it.
+  gs_kernel_record *record;
+  const gs_summary *summary; ///< NULL if there is none that fits the code.
+  gs_message obstacle;       ///< Empty, or why it cannot be split whatever the summary says.
+  gs_function part;
+  int max_threads;
+  double credit;
+} gs_kernel;
+
+CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,
+                            CUjit_option *options, void **values);
+CUresult gs_api_module_load_file(CUmodule *handle, const char *path);
+CUresult gs_api_module_unload(CUmodule handle);
+CUresult gs_api_function(CUfunction *function, CUmodule handle, const char *name);
+CUresult gs_api_function_set(CUfunction function, CUfunction_attribute attribute, int value);
+
+/// Never NULL: a function that the runtime has not seen has no summary.
+gs_kernel *gs_kernel_of(CUfunction function);
+
+void gs_modules_close(void);

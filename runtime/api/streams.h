@@ -1,0 +1,15 @@
+// Streams, events and synchronisation. Stream handles are resolved: none is 0.
+#pragma once
+
+#include "runtime/device/driver.h"
+
+/// Waits for the stream's work on every device; for all work if `handle` is NULL.
+/// Lets go of the runtime's lock meanwhile.
+CUresult gs_api_synchronize(CUstream handle);
+
+CUresult gs_api_stream_query(CUstream handle);
+CUresult gs_api_stream_destroy(CUstream handle);
+CUresult gs_api_stream_wait(CUstream handle, CUevent event, unsigned flags);
+CUresult gs_api_event_record(CUstream handle, CUevent event, unsigned flags);
+CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data);
+CUresult gs_api_stream_callback(CUstream handle, CUstreamCallback function, void *data, unsigned flags);

@@ -1,0 +1,32 @@
+#include "runtime/api/visible.h"
+
+#include "runtime/api/session.h"
+
+CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footprint *footprint) {
+  static const gs_footprint nothing;
+  *visible = (gs_visible){.queue = {0, handle}};
+  if (gs_session.direct)
+    return gs_device_use(0);
+  footprint = footprint ? footprint : &nothing;
+  GS_TRY(gs_stream_find(handle, &visible->stream));
+  visible->queue = visible->stream->lanes[0]->queue;
+  GS_TRY(gs_memory_prepare(visible->stream, 0, footprint));
+  GS_TRY(gs_stream_join(visible->stream));
+  GS_TRY(gs_memory_begin(&visible->command, visible->stream, 0, footprint));
+  CUresult result = gs_device_use(0);
+  return result == CUDA_SUCCESS ? result : gs_visible_end(visible, result);
+}
+
+CUresult gs_visible_begin_blocking(gs_visible *visible, CUstream handle) {
+  GS_TRY(gs_visible_begin(visible, handle, NULL));
+  CUresult result = visible->stream ? gs_fence_close(visible->stream->lanes[0]->end) : CUDA_SUCCESS;
+  return result == CUDA_SUCCESS ? result : gs_visible_end(visible, result);
+}
+
+CUresult gs_visible_end(gs_visible *visible, CUresult result) {
+  if (visible->stream) {
+    gs_memory_end(&visible->command, result == CUDA_SUCCESS);
+    gs_stream_set_gate(visible->stream);
+  }
+  return result;
+}

@@ -1,0 +1,62 @@
+#include "runtime/device/code.h"
+
+#include "support/array.h"
+
+#include <stdlib.h>
+
+int gs_function_max_threads(CUfunction handle) {
+  int threads = 0;
+  gs_driver.cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle);
+  return threads;
+}
+
+CUresult gs_function_load(gs_function *function, int device) {
+  if (function->handles[device])
+    return CUDA_SUCCESS;
+  GS_TRY(gs_device_use(device));
+  CUmodule *module = &function->code->modules[device];
+  if (!*module)
+    GS_TRY(gs_driver.cuModuleLoadDataEx(module, function->code->text, 0, NULL, NULL));
+  CUfunction handle = NULL;
+  GS_TRY(gs_driver.cuModuleGetFunction(&handle, *module, function->name));
+  GS_EACH(setting, function->settings)
+    GS_TRY(gs_driver.cuFuncSetAttribute(handle, setting->attribute, setting->value));
+  int threads = gs_function_max_threads(handle);
+  function->max_threads = device == 0 ? threads : GS_MIN(function->max_threads, threads);
+  function->handles[device] = handle;
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_function_set(gs_function *function, gs_function_setting setting) {
+  for (ptrdiff_t i = arrlen(function->settings) - 1; i >= 0; i--)
+    if (function->settings[i].attribute == setting.attribute)
+      arrdel(function->settings, i);
+  arrput(function->settings, setting);
+  GS_EACH_DEVICE(device)
+    if (function->handles[device]) {
+      GS_TRY(gs_device_use(device));
+      GS_TRY(gs_driver.cuFuncSetAttribute(function->handles[device], setting.attribute, setting.value));
+    }
+  return CUDA_SUCCESS;
+}
+
+void gs_function_free(gs_function *function) {
+  free(function->name);
+  arrfree(function->settings);
+}
+
+bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters) {
+  size_t offset = 0, size = 0, count = arrlenu(parameters);
+  for (size_t i = 0; i < count; i++)
+    if (gs_driver.cuFuncGetParamInfo(handle, i, &offset, &size) != CUDA_SUCCESS ||
+        offset != (size_t)parameters[i].offset || size != (size_t)parameters[i].size)
+      return false;
+  return gs_driver.cuFuncGetParamInfo(handle, count, &offset, &size) != CUDA_SUCCESS;
+}
+
+void gs_code_free(gs_code *code) {
+  GS_EACH_DEVICE(device)
+    if (device > 0 && code->modules[device] && gs_device_use(device) == CUDA_SUCCESS)
+      gs_driver.cuModuleUnload(code->modules[device]);
+  free(code->text);
+}

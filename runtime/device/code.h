@@ -1,0 +1,34 @@
+// One module's PTX on several devices, loaded on each when it is first needed.
+#pragma once
+
+#include "runtime/device/devices.h"
+
+typedef struct gs_code {
+  char *text; ///< Owned. NULL if the module stays on the primary.
+  CUmodule modules[GS_MAX_DEVICES];
+} gs_code;
+
+typedef struct gs_function_setting {
+  CUfunction_attribute attribute;
+  int value;
+} gs_function_setting;
+
+typedef struct gs_function {
+  gs_code *code;
+  char *name; ///< Owned.
+  gs_function_setting *settings;
+  CUfunction handles[GS_MAX_DEVICES];
+  int max_threads; ///< The least of the loaded copies' limits.
+} gs_function;
+
+CUresult gs_function_load(gs_function *function, int device);
+/// Reaches the copies that are loaded later too.
+CUresult gs_function_set(gs_function *function, gs_function_setting setting);
+void gs_function_free(gs_function *function);
+
+/// Of a function on the primary. 0 on failure.
+int gs_function_max_threads(CUfunction handle);
+bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters);
+
+/// Unloads all copies but the primary's, which is the program's own.
+void gs_code_free(gs_code *code);

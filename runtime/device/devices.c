@@ -1,0 +1,146 @@
+#include "runtime/device/devices.h"
+
+#include "runtime/device/slices.h"
+#include "runtime/device/window.h"
+#include "runtime/report.h"
+#include "support/array.h"
+
+#include <stdio.h>
+
+enum { LANES_PER_SM = 128 };
+
+gs_device_set gs_devices;
+static gs_device_kind kind;
+static _Thread_local CUcontext programs_context, current_context;
+
+static int attribute(CUdevice_attribute which, CUdevice gpu) {
+  int value = 0;
+  return gs_driver.cuDeviceGetAttribute(&value, which, gpu) == CUDA_SUCCESS ? value : 0;
+}
+
+static CUresult add_device(int ordinal) {
+  int index = gs_devices.count;
+  GS_TRY(gs_driver.cuDeviceGet(&gs_devices.at[index].gpu, ordinal));
+  char model[80] = "";
+  GS_TRY(gs_driver.cuDeviceGetName(model, sizeof model, gs_devices.at[index].gpu));
+  gs_device_record *record = &gs_report.devices[index];
+  snprintf(record->name, sizeof record->name, kind == GS_SLICES ? "slice %d of %s" : "%d: %s",
+           kind == GS_SLICES ? index : ordinal, model);
+  gs_report.device_count = ++gs_devices.count;
+  return CUDA_SUCCESS;
+}
+
+static void read_properties(const gs_settings *settings) {
+  CUdevice gpu = gs_devices.at[0].gpu;
+  gs_devices.has_virtual_memory =
+      attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, gpu);
+  for (int axis = 0; axis < 3; axis++)
+    gs_devices.max_grid[axis] = attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis, gpu);
+  int sms = kind == GS_SLICES ? settings->slice_size
+                              : attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
+  gs_devices.instructions_per_second =
+      1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, gpu) * sms * LANES_PER_SM;
+  // Between GPUs, PCIe is assumed. Slices copy within one memory.
+  gs_devices.link_bytes_per_second = kind == GS_SLICES ? 500e9 : 20e9;
+  gs_devices.seconds_to_open = kind == GS_EMULATED ? 0 : kind == GS_SLICES ? 0.005 : 0.5;
+}
+
+CUresult gs_devices_find(const gs_settings *settings, gs_message *error) {
+  kind = settings->device_kind;
+  int present = 0;
+  GS_TRY(gs_driver.cuDeviceGetCount(&present));
+  if (present == 0)
+    return CUDA_ERROR_NO_DEVICE;
+  int wanted = kind == GS_ALL_GPUS ? GS_MIN(present, GS_MAX_DEVICES) : settings->device_count;
+  for (int i = 0; i < wanted; i++) {
+    int ordinal = kind == GS_LISTED_GPUS ? settings->ordinals[i] : kind == GS_SLICES ? 0 : i;
+    if (ordinal >= present) {
+      gs_fail(error, "GRIDSPLIT_DEVICES names GPU %d, but the driver sees only %d", ordinal, present);
+      return CUDA_ERROR_INVALID_DEVICE;
+    }
+    GS_TRY(add_device(ordinal));
+  }
+  read_properties(settings);
+  return kind == GS_SLICES
+             ? gs_slices_cut(gs_devices.at[0].gpu, wanted, settings->slice_size, error)
+             : CUDA_SUCCESS;
+}
+
+CUcontext gs_devices_enter(void) {
+  programs_context = NULL;
+  gs_driver.cuCtxGetCurrent(&programs_context);
+  return current_context = programs_context;
+}
+
+static CUresult make_current(CUcontext context) {
+  if (context != current_context)
+    GS_TRY(gs_driver.cuCtxSetCurrent(context));
+  current_context = context;
+  return CUDA_SUCCESS;
+}
+
+void gs_devices_leave(void) { make_current(programs_context); }
+
+CUresult gs_device_use(int device) {
+  // With no window, the program may also work in a context that a library made.
+  bool stays = device == 0 && programs_context && !gs_devices.at[0].window;
+  return make_current(stays ? programs_context : gs_devices.at[device].context);
+}
+
+CUresult gs_device_synchronize(int device) {
+  GS_TRY(gs_device_use(device));
+  return gs_driver.cuCtxSynchronize();
+}
+
+static void close_device(gs_device *device) {
+  if (device->window)
+    gs_driver.cuMemAddressFree(device->window, gs_devices.window_size);
+  if (device->slice)
+    gs_driver.cuGreenCtxDestroy(device->slice);
+  gs_driver.cuDevicePrimaryCtxRelease(device->gpu);
+  *device = (gs_device){.gpu = device->gpu};
+}
+
+static CUresult prepare_device(int index, bool with_window) {
+  gs_device *device = &gs_devices.at[index];
+  if (kind == GS_SLICES)
+    GS_TRY(gs_slices_open(index, device->gpu, &device->slice, &device->context));
+  GS_TRY(make_current(device->context));
+  return with_window ? gs_window_reserve(index) : CUDA_SUCCESS;
+}
+
+static CUresult open_next(bool with_window) {
+  gs_device *device = &gs_devices.at[gs_devices.open_count];
+  GS_TRY(gs_driver.cuDevicePrimaryCtxRetain(&device->context, device->gpu));
+  CUresult result = prepare_device(gs_devices.open_count, with_window);
+  if (result == CUDA_SUCCESS)
+    gs_devices.open_count++;
+  else
+    close_device(device);
+  return result;
+}
+
+CUresult gs_devices_open_primary(bool with_window) {
+  return gs_devices.open_count ? CUDA_SUCCESS : open_next(with_window);
+}
+
+void gs_devices_open_all(void) {
+  while (gs_devices.open_count < gs_devices.count) {
+    int index = gs_devices.open_count;
+    CUresult result = open_next(true);
+    if (result == CUDA_SUCCESS)
+      continue;
+    gs_warn("leaving out device '%s': %s", gs_report.devices[index].name, gs_error_text(result));
+    gs_report.device_count = --gs_devices.count;
+    for (int i = index; i < gs_devices.count; i++) {
+      gs_devices.at[i] = gs_devices.at[i + 1];
+      gs_report.devices[i] = gs_report.devices[i + 1];
+    }
+  }
+}
+
+void gs_devices_close(void) {
+  gs_devices_leave();
+  while (gs_devices.open_count > 0)
+    close_device(&gs_devices.at[--gs_devices.open_count]);
+}

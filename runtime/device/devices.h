@@ -1,0 +1,57 @@
+// The devices in use, and their contexts. Device 0 is the primary: the one that the program sees.
+#pragma once
+
+#include "runtime/device/driver.h"
+#include "runtime/settings.h"
+
+#define GS_EACH_DEVICE(device) for (int(device) = 0; (device) < gs_devices.open_count; (device)++)
+
+typedef struct gs_device {
+  CUdevice gpu; ///< Slices share theirs.
+  CUgreenCtx slice;
+  CUcontext context;
+  CUdeviceptr window;
+} gs_device;
+
+typedef struct gs_device_set {
+  int count;
+  int open_count; ///< Devices open in order, each when it is first needed.
+  gs_device at[GS_MAX_DEVICES];
+  bool has_virtual_memory;
+  uint64_t granule;
+  uint64_t window_size;
+  uint64_t free_bytes; ///< Of the primary, when it was opened.
+  int max_grid[3];
+  /// Rough figures for deciding whether a split pays.
+  double instructions_per_second;
+  double link_bytes_per_second;
+  double seconds_to_open;
+} gs_device_set;
+
+extern gs_device_set gs_devices;
+
+CUresult gs_devices_find(const gs_settings *settings, gs_message *error);
+
+/// Gives the primary its context, and its address window if `with_window`.
+CUresult gs_devices_open_primary(bool with_window);
+/// Opens the rest. One that cannot be opened is left out, with a message.
+void gs_devices_open_all(void);
+void gs_devices_close(void);
+
+/// Brackets the runtime's work on this thread, so that the program's own context survives it.
+/// Returns that context.
+CUcontext gs_devices_enter(void);
+void gs_devices_leave(void);
+/// Makes the device's context current, until gs_devices_leave.
+CUresult gs_device_use(int device);
+
+CUresult gs_device_synchronize(int device);
+
+/// `address` is the program's, which is in the primary's window.
+static inline CUdeviceptr gs_device_address(int device, CUdeviceptr address) {
+  return address - gs_devices.at[0].window + gs_devices.at[device].window;
+}
+
+static inline bool gs_in_window(CUdeviceptr address) {
+  return gs_devices.at[0].window && address - gs_devices.at[0].window < gs_devices.window_size;
+}

@@ -1,0 +1,86 @@
+#include "runtime/device/links.h"
+
+#include "runtime/device/queue.h"
+#include "runtime/device/window.h"
+#include "runtime/report.h"
+#include "support/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum link_state { UNTESTED, WORKS, UNUSABLE } link_state;
+
+// Small copies can take another route through the hardware than large ones.
+enum { SMALL_COPY = 100 };
+
+static link_state states[GS_MAX_DEVICES][GS_MAX_DEVICES];
+static bool all_forbidden;
+
+void gs_links_forbid(bool forbidden) { all_forbidden = forbidden; }
+
+void gs_links_forget(void) { memset(states, 0, sizeof states); }
+
+static CUresult send_pattern(gs_queue source, gs_queue target, const char *sent, char *received) {
+  CUdeviceptr area = gs_devices.at[0].window;
+  GS_TRY(gs_queue_upload(source, area, sent, GS_LINK_TEST_BYTES));
+  GS_TRY(gs_queue_synchronize(source));
+  GS_TRY(gs_queue_fill(target, area, 0, 1, GS_LINK_TEST_BYTES));
+  GS_TRY(gs_queue_copy(target, area, source.device, area, SMALL_COPY));
+  GS_TRY(gs_queue_copy(target, area + SMALL_COPY, source.device, area + SMALL_COPY,
+                       GS_LINK_TEST_BYTES - SMALL_COPY));
+  GS_TRY(gs_queue_download(target, received, area, GS_LINK_TEST_BYTES));
+  return gs_queue_synchronize(target);
+}
+
+/// Runs on streams of its own, so it waits for none of the program's work.
+static CUresult carry_pattern(int from, int to, bool *intact) {
+  char *sent = GS_NEW(char, (size_t)2 * GS_LINK_TEST_BYTES), *received = sent + GS_LINK_TEST_BYTES;
+  unsigned seed = from * GS_MAX_DEVICES + to;
+  for (int i = 0; i < GS_LINK_TEST_BYTES; i += sizeof seed) {
+    seed = seed * 1664525 + 1013904223;
+    memcpy(sent + i, &seed, sizeof seed);
+  }
+  gs_queue source = {from, NULL}, target = {to, NULL};
+  CUresult result = gs_queue_create(&source, false);
+  if (result == CUDA_SUCCESS)
+    result = gs_queue_create(&target, false);
+  if (result == CUDA_SUCCESS)
+    result = send_pattern(source, target, sent, received);
+  *intact = memcmp(sent, received, GS_LINK_TEST_BYTES) == 0;
+  gs_queue_destroy(source);
+  gs_queue_destroy(target);
+  free(sent);
+  return result;
+}
+
+static CUresult try_link(int from, int to, bool *intact) {
+  CUdeviceptr area = gs_devices.at[0].window;
+  GS_TRY(gs_window_back(from, area, area + GS_LINK_TEST_BYTES));
+  GS_TRY(gs_window_back(to, area, area + GS_LINK_TEST_BYTES));
+  GS_TRY(gs_window_share(from, to));
+  return carry_pattern(from, to, intact);
+}
+
+static bool test_link(int from, int to) {
+  static bool warned;
+  CUdevice source = gs_devices.at[from].gpu, target = gs_devices.at[to].gpu;
+  int offered = source == target;
+  if (!offered && gs_driver.cuDeviceCanAccessPeer(&offered, target, source) != CUDA_SUCCESS)
+    return false;
+  bool intact = false;
+  if (!offered || try_link(from, to, &intact) != CUDA_SUCCESS)
+    return false;
+  if (!intact && !warned) {
+    gs_warn("the peer link from '%s' to '%s' damages data; such links are replaced by copies "
+            "through host memory",
+            gs_report.devices[from].name, gs_report.devices[to].name);
+    warned = true;
+  }
+  return intact;
+}
+
+bool gs_link_works(int from, int to) {
+  if (states[from][to] == UNTESTED)
+    states[from][to] = !all_forbidden && test_link(from, to) ? WORKS : UNUSABLE;
+  return states[from][to] == WORKS;
+}

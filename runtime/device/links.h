@@ -1,0 +1,15 @@
+// Peer links. On some machines peer copies damage data while every call succeeds, so each link
+// carries a test pattern before it carries the program's bytes.
+#pragma once
+
+#include <stdbool.h>
+
+/// The test uses this much of the start of each window.
+enum { GS_LINK_TEST_BYTES = 256 * 1024 };
+
+void gs_links_forbid(bool forbidden);
+
+/// Whether `to` can copy straight from `from`. The first call for a pair tests it.
+bool gs_link_works(int from, int to);
+
+void gs_links_forget(void);

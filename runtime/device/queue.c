@@ -1,0 +1,124 @@
+#include "runtime/device/queue.h"
+
+#include "runtime/report.h"
+#include "support/array.h"
+
+static CUevent *spare_events[GS_MAX_DEVICES];
+
+CUresult gs_queue_create(gs_queue *queue, bool blocking) {
+  GS_TRY(gs_device_use(queue->device));
+  return gs_driver.cuStreamCreate(&queue->stream, blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+}
+
+void gs_queue_destroy(gs_queue queue) {
+  if (queue.stream && gs_device_use(queue.device) == CUDA_SUCCESS)
+    gs_driver.cuStreamDestroy(queue.stream);
+}
+
+CUresult gs_queue_is_blocking(gs_queue queue, bool *blocking) {
+  unsigned flags = 0;
+  GS_TRY(gs_device_use(queue.device));
+  GS_TRY(gs_driver.cuStreamGetFlags(queue.stream, &flags));
+  *blocking = !(flags & CU_STREAM_NON_BLOCKING);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_queue_synchronize(gs_queue queue) {
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuStreamSynchronize(queue.stream);
+}
+
+CUresult gs_queue_query(gs_queue queue) {
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuStreamQuery(queue.stream);
+}
+
+CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_t size) {
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuMemcpyHtoDAsync(gs_device_address(queue.device, to), from, size, queue.stream);
+}
+
+CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size) {
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuMemcpyDtoHAsync(to, gs_device_address(queue.device, from), size, queue.stream);
+}
+
+CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size) {
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuMemcpyDtoDAsync(gs_device_address(queue.device, to),
+                                     gs_device_address(source, from), size, queue.stream);
+}
+
+CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size, size_t size) {
+  GS_TRY(gs_device_use(queue.device));
+  to = gs_device_address(queue.device, to);
+  if (element_size == 1)
+    return gs_driver.cuMemsetD8Async(to, value, size, queue.stream);
+  if (element_size == 2)
+    return gs_driver.cuMemsetD16Async(to, value, size / 2, queue.stream);
+  return gs_driver.cuMemsetD32Async(to, value, size / 4, queue.stream);
+}
+
+CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call, const gs_box *expected) {
+  GS_TRY(gs_device_use(queue.device));
+  if (expected && gs_driver.expect)
+    gs_driver.expect(expected, arrlenu(expected), gs_device_address(queue.device, 0));
+  GS_TRY(gs_driver.cuLaunchKernel(call->function, call->grid[0], call->grid[1], call->grid[2],
+                                  call->block[0], call->block[1], call->block[2],
+                                  call->shared_bytes, queue.stream, call->parameters, call->extra));
+  gs_report.devices[queue.device].launches++;
+  gs_report.devices[queue.device].blocks += (uint64_t)call->grid[0] * call->grid[1] * call->grid[2];
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_queue_record(gs_queue queue, CUevent *event) {
+  GS_TRY(gs_device_use(queue.device));
+  CUevent **spare = &spare_events[queue.device];
+  if (arrlen(*spare) == 0) {
+    CUevent fresh = NULL;
+    GS_TRY(gs_driver.cuEventCreate(&fresh, CU_EVENT_DISABLE_TIMING));
+    arrput(*spare, fresh);
+  }
+  GS_TRY(gs_driver.cuEventRecord(arrlast(*spare), queue.stream));
+  *event = arrpop(*spare);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_queue_wait(gs_queue queue, CUevent event) {
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuStreamWaitEvent(queue.stream, event, 0);
+}
+
+CUresult gs_event_query(CUevent event) { return gs_driver.cuEventQuery(event); }
+
+CUresult gs_event_synchronize(CUevent event) { return gs_driver.cuEventSynchronize(event); }
+
+// A wait takes the record that was current at its call, so an event can be reused at once.
+void gs_event_recycle(int device, CUevent event) { arrput(spare_events[device], event); }
+
+void gs_events_close(void) {
+  GS_EACH_DEVICE(device) {
+    GS_EACH(event, spare_events[device])
+      gs_driver.cuEventDestroy(*event);
+    arrfree(spare_events[device]);
+  }
+}
+
+CUresult gs_pinned_alloc(void **memory, size_t size) {
+  GS_TRY(gs_device_use(0));
+  return gs_driver.cuMemHostAlloc(memory, size, CU_MEMHOSTALLOC_PORTABLE);
+}
+
+void gs_pinned_free(void *memory) {
+  if (memory && gs_device_use(0) == CUDA_SUCCESS)
+    gs_driver.cuMemFreeHost(memory);
+}
+
+bool gs_is_host_memory(CUdeviceptr address) {
+  CUmemorytype type = CU_MEMORYTYPE_HOST;
+  gs_device_use(0);
+  // The driver does not know pageable memory, and says so with an error.
+  return gs_driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) !=
+             CUDA_SUCCESS ||
+         type == CU_MEMORYTYPE_HOST;
+}

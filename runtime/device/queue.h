@@ -1,0 +1,49 @@
+// Work on one stream of one device. Addresses are the program's, inside the window.
+#pragma once
+
+#include "runtime/device/devices.h"
+
+typedef struct gs_queue {
+  int device;
+  CUstream stream;
+} gs_queue;
+
+/// A new stream of queue->device. A `blocking` one is ordered with the legacy stream.
+CUresult gs_queue_create(gs_queue *queue, bool blocking);
+void gs_queue_destroy(gs_queue queue);
+CUresult gs_queue_is_blocking(gs_queue queue, bool *blocking);
+CUresult gs_queue_synchronize(gs_queue queue);
+CUresult gs_queue_query(gs_queue queue);
+
+CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_t size);
+CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size);
+/// Pulls from `source`, which is the queue's device or one with a working link to it.
+CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size);
+CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size, size_t size);
+
+typedef struct gs_kernel_call {
+  CUfunction function;
+  uint32_t grid[3];
+  uint32_t block[3];
+  unsigned shared_bytes;
+  void **parameters;
+  void **extra;
+} gs_kernel_call;
+
+/// `expected`, an stb_ds array, is for the emulator to check; NULL if the footprint is not known.
+CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call, const gs_box *expected);
+
+/// Marks the queue's present end with an event from the device's pool.
+CUresult gs_queue_record(gs_queue queue, CUevent *event);
+CUresult gs_queue_wait(gs_queue queue, CUevent event);
+CUresult gs_event_query(CUevent event);
+CUresult gs_event_synchronize(CUevent event);
+void gs_event_recycle(int device, CUevent event);
+void gs_events_close(void);
+
+/// Host memory that every device can copy from and to in the background.
+CUresult gs_pinned_alloc(void **memory, size_t size);
+void gs_pinned_free(void *memory);
+
+/// For an address outside the window.
+bool gs_is_host_memory(CUdeviceptr address);

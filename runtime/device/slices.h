@@ -1,0 +1,9 @@
+// Green contexts of one GPU, standing in for several GPUs.
+#pragma once
+
+#include "runtime/device/driver.h"
+
+/// Divides the GPU's SMs into `count` groups of `size`.
+CUresult gs_slices_cut(CUdevice gpu, int count, int size, gs_message *error);
+
+CUresult gs_slices_open(int index, CUdevice gpu, CUgreenCtx *slice, CUcontext *context);

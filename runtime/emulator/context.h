@@ -1,0 +1,63 @@
+// The emulator's devices, each with its one context, and the bracket round every call.
+#pragma once
+
+#include "runtime/emulator/options.h"
+
+#include <cuda.h>
+#include <stddef.h>
+#include <pthread.h>
+
+/// The runtime uses as many of them as GRIDSPLIT_DEVICES says.
+enum { EMU_DEVICES = 64, EMU_MOST_PEERS = 8, EMU_MAX_THREADS = 1024, EMU_DEFAULT_SHARED_BYTES = 48 * 1024 };
+
+/// The speeds of the virtual clock.
+#define EMU_THREADS_PER_SECOND 2e9
+#define EMU_BYTES_PER_SECOND 20e9
+
+typedef struct CUctx_st {
+  int device;
+  int references;
+  bool active;
+  unsigned flags;
+  CUresult fault; ///< Sticky.
+  uint64_t used_bytes;
+  uint64_t peers;         ///< The devices whose memory this one has been given any access to.
+  uint64_t enabled_peers; ///< Those of cuCtxEnablePeerAccess.
+  double busy_until;
+} emu_context;
+
+extern emu_context emu_contexts[EMU_DEVICES];
+extern pthread_mutex_t emu_mutex;
+
+#define EMU_TRY(call)                                                                              \
+  do {                                                                                             \
+    CUresult result_ = (call);                                                                     \
+    if (result_ != CUDA_SUCCESS)                                                                   \
+      return result_;                                                                              \
+  } while (0)
+#define EMU_REQUIRE(condition, error) EMU_TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_##error)
+
+/// Starts a call: holds the emulator's lock until the function returns.
+#define EMU_ENTER()                                                                                \
+  __attribute__((cleanup(emu_leave))) const CUresult entered_ = emu_enter();                       \
+  EMU_TRY(entered_)
+/// The same, for a call that needs a current context, which it finds in `context`.
+#define EMU_ENTER_CONTEXT()                                                                        \
+  EMU_ENTER();                                                                                     \
+  emu_context *context = emu_current();                                                            \
+  EMU_TRY(emu_context_state(context))
+
+CUresult emu_enter(void);
+void emu_leave(const CUresult *entered);
+emu_context *emu_current(void);
+CUresult emu_context_state(const emu_context *context);
+
+int emu_attribute(CUdevice_attribute attribute);
+
+static inline bool emu_is_device(CUdevice device) { return device >= 0 && device < EMU_DEVICES; }
+
+/// Counts `owner` among the peers of `reader`, if they have a link and a peer slot is free.
+CUresult emu_connect(int reader, int owner);
+
+/// Host functions run on threads that may not call CUDA.
+void emu_forbid_calls(void);

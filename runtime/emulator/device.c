@@ -1,0 +1,93 @@
+// What an emulated device says about itself: one SM of compute capability 9.0.
+#include "runtime/emulator/context.h"
+#include "runtime/emulator/image.h"
+#include "support/array.h"
+
+#include <stdio.h>
+
+#define ATTRIBUTE(name) [CU_DEVICE_ATTRIBUTE_##name]
+static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
+    ATTRIBUTE(MAX_THREADS_PER_BLOCK) = EMU_MAX_THREADS,
+    ATTRIBUTE(MAX_BLOCK_DIM_X) = EMU_MAX_THREADS,
+    ATTRIBUTE(MAX_BLOCK_DIM_Y) = EMU_MAX_THREADS,
+    ATTRIBUTE(MAX_BLOCK_DIM_Z) = 64,
+    ATTRIBUTE(MAX_GRID_DIM_X) = INT32_MAX,
+    ATTRIBUTE(MAX_GRID_DIM_Y) = UINT16_MAX,
+    ATTRIBUTE(MAX_GRID_DIM_Z) = UINT16_MAX,
+    ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK) = EMU_DEFAULT_SHARED_BYTES,
+    ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) = GS_IMAGE_SHARED_BYTES,
+    ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) = GS_IMAGE_SHARED_BYTES,
+    ATTRIBUTE(TOTAL_CONSTANT_MEMORY) = 65536,
+    ATTRIBUTE(WARP_SIZE) = 32,
+    ATTRIBUTE(MAX_PITCH) = INT32_MAX,
+    ATTRIBUTE(MAX_REGISTERS_PER_BLOCK) = 65536,
+    ATTRIBUTE(MAX_REGISTERS_PER_MULTIPROCESSOR) = 65536,
+    ATTRIBUTE(CLOCK_RATE) = 1000000,
+    ATTRIBUTE(MULTIPROCESSOR_COUNT) = 1,
+    ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR) = 2048,
+    ATTRIBUTE(CAN_MAP_HOST_MEMORY) = 1,
+    ATTRIBUTE(CONCURRENT_KERNELS) = 1,
+    ATTRIBUTE(ASYNC_ENGINE_COUNT) = 2,
+    ATTRIBUTE(UNIFIED_ADDRESSING) = 1,
+    ATTRIBUTE(MANAGED_MEMORY) = 1,
+    ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) = 9,
+    ATTRIBUTE(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 1,
+};
+
+int emu_attribute(CUdevice_attribute attribute) { return attributes[attribute]; }
+
+CUresult cuDriverGetVersion(int *version) {
+  EMU_REQUIRE(version, INVALID_VALUE);
+  *version = CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  EMU_ENTER();
+  EMU_REQUIRE(count, INVALID_VALUE);
+  *count = EMU_DEVICES;
+  return CUDA_SUCCESS;
+}
+
+static CUresult check_query(CUdevice device, const void *answer) {
+  EMU_ENTER();
+  EMU_REQUIRE(emu_is_device(device), INVALID_DEVICE);
+  return answer ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  EMU_TRY(check_query(ordinal, device));
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+  EMU_TRY(check_query(device, size > 0 ? name : NULL));
+  snprintf(name, size, "emulated device");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  EMU_TRY(check_query(device, value));
+  EMU_REQUIRE(attribute > 0 && attribute < GS_COUNT(attributes), INVALID_VALUE);
+  *value = attributes[attribute];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device) {
+  EMU_TRY(cuDeviceGetAttribute(major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+  return cuDeviceGetAttribute(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
+  EMU_TRY(check_query(device, bytes));
+  *bytes = emu_options.memory;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
+  EMU_TRY(check_query(device, can));
+  EMU_TRY(check_query(peer, can));
+  *can = device != peer && emu_options.peer != EMU_PEER_NONE;
+  return CUDA_SUCCESS;
+}

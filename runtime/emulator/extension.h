@@ -1,0 +1,10 @@
+// What the emulator offers beyond the Driver API.
+#pragma once
+
+#include "analysis-db/box.h"
+
+/// Whether `check=1` is set.
+bool gridsplit_emulator_checks(void);
+
+/// Gives the footprint of the next launch. Each box's offset, plus `shift`, is an address.
+void gridsplit_emulator_expect(const gs_box *boxes, size_t count, uint64_t shift);

@@ -1,0 +1,134 @@
+#include "runtime/emulator/grid.h"
+
+#include "runtime/emulator/memory.h"
+#include "runtime/emulator/watch.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+// A GPU thread can have 512 KiB of local memory. Pages that are not touched cost nothing.
+enum { STACK_BYTES = 640 * 1024, GUARD_BYTES = 4096 };
+
+typedef struct fibre {
+  ucontext_t context;
+  bool finished;
+} fibre;
+
+emu_position emu_running;
+
+static fibre fibres[EMU_MAX_THREADS];
+static char *stacks;
+static ucontext_t scheduler;
+static fibre *current;
+static CUresult fault;
+static uint32_t votes, last_votes;
+
+static uint32_t threads_per_block(void) {
+  const uint32_t *size = emu_running.launch->block;
+  return size[0] * size[1] * size[2];
+}
+
+static void become_thread(uint32_t rank) {
+  const uint32_t *size = emu_running.launch->block;
+  emu_running.rank = rank;
+  emu_running.thread[0] = rank % size[0];
+  emu_running.thread[1] = rank / size[0] % size[1];
+  emu_running.thread[2] = rank / size[0] / size[1];
+}
+
+static void run_thread(void) {
+  emu_running.launch->function->code->run_thread(emu_running.launch->arguments);
+  current->finished = true;
+}
+
+static void run_all_threads(void) {
+  for (uint32_t rank = 0, count = threads_per_block(); rank < count; rank++) {
+    become_thread(rank);
+    run_thread();
+  }
+}
+
+static void prepare_fibre(uint32_t index, void (*body)(void)) {
+  fibre *self = &fibres[index];
+  getcontext(&self->context);
+  self->context.uc_stack.ss_sp = stacks + (size_t)index * STACK_BYTES + GUARD_BYTES;
+  self->context.uc_stack.ss_size = STACK_BYTES - GUARD_BYTES;
+  self->context.uc_link = &scheduler;
+  self->finished = false;
+  makecontext(&self->context, body, 0);
+}
+
+/// Gives each thread that is still alive one turn, up to its next barrier.
+static bool run_round(uint32_t count) {
+  bool alive = false;
+  for (uint32_t rank = 0; rank < count && fault == CUDA_SUCCESS; rank++) {
+    current = &fibres[rank];
+    if (current->finished)
+      continue;
+    become_thread(rank);
+    swapcontext(&scheduler, &current->context);
+    alive |= !current->finished;
+  }
+  last_votes = votes;
+  votes = 0;
+  return alive && fault == CUDA_SUCCESS;
+}
+
+static void run_block(void) {
+  const emu_function *function = emu_running.launch->function;
+  const gs_image *image = function->module->image;
+  for (uint64_t i = 0; i < image->variable_count; i++)
+    if (image->variables[i].is_shared && image->variables[i].size <= EMU_DEFAULT_SHARED_BYTES)
+      memset(image->variables[i].address, EMU_POISON, image->variables[i].size);
+  // Threads that never wait for each other can share one fibre.
+  uint32_t count = function->cooperates ? threads_per_block() : 1;
+  for (uint32_t index = 0; index < count; index++)
+    prepare_fibre(index, function->cooperates ? run_thread : run_all_threads);
+  while (run_round(count)) {
+  }
+}
+
+static bool make_stacks(void) {
+  void *memory = mmap(NULL, (size_t)EMU_MAX_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED)
+    return false;
+  stacks = memory;
+  madvise(stacks, (size_t)EMU_MAX_THREADS * STACK_BYTES, MADV_NOHUGEPAGE);
+  for (size_t index = 0; index < EMU_MAX_THREADS; index++)
+    mprotect(stacks + index * STACK_BYTES, GUARD_BYTES, PROT_NONE);
+  return true;
+}
+
+CUresult emu_grid_run(const emu_launch *launch) {
+  EMU_REQUIRE(stacks || make_stacks(), OUT_OF_MEMORY);
+  emu_running.launch = launch;
+  fault = CUDA_SUCCESS;
+  emu_watch_begin();
+  uint32_t *block = emu_running.block;
+  for (block[2] = 0; block[2] < launch->grid[2]; block[2]++)
+    for (block[1] = 0; block[1] < launch->grid[1]; block[1]++)
+      for (block[0] = 0; block[0] < launch->grid[0] && fault == CUDA_SUCCESS; block[0]++)
+        run_block();
+  emu_watch_end(fault == CUDA_SUCCESS);
+  return fault;
+}
+
+void emu_barrier(void) { swapcontext(&current->context, &scheduler); }
+
+uint32_t emu_barrier_count(bool vote) {
+  votes += vote;
+  emu_barrier();
+  return last_votes;
+}
+
+void emu_fault(CUresult error) {
+  fault = error;
+  setcontext(&scheduler);
+  __builtin_unreachable();
+}
+
+bool emu_is_on_stack(uint64_t address) {
+  return address - (uint64_t)stacks < (uint64_t)EMU_MAX_THREADS * STACK_BYTES;
+}

@@ -1,0 +1,33 @@
+// Runs a grid: its blocks one after another, and a block's threads in turn between barriers.
+#pragma once
+
+#include "analysis-db/box.h"
+#include "runtime/emulator/module.h"
+
+typedef struct emu_launch {
+  const emu_function *function;
+  uint32_t grid[3], block[3];
+  const gs_box *boxes; ///< The footprint to check against, or NULL.
+  size_t box_count;
+  uint64_t shift;
+  const void *arguments;
+} emu_launch;
+
+/// What the running thread's special registers read.
+typedef struct emu_position {
+  const emu_launch *launch;
+  uint32_t block[3];
+  uint32_t thread[3];
+  uint32_t rank; ///< Of the thread in its block.
+} emu_position;
+
+extern emu_position emu_running;
+
+CUresult emu_grid_run(const emu_launch *launch);
+
+/// For the running thread to call.
+void emu_barrier(void);
+/// A barrier that also counts the threads for which `vote` is true.
+uint32_t emu_barrier_count(bool vote);
+_Noreturn void emu_fault(CUresult error);
+bool emu_is_on_stack(uint64_t address);

@@ -1,0 +1,89 @@
+// Special registers, barriers and faults.
+#include "runtime/emulator/imports.h"
+
+#include "runtime/emulator/grid.h"
+#include "runtime/emulator/watch.h"
+
+#include <string.h>
+
+enum { WARP_SIZE = 32 };
+
+#define READERS(name, source)                                                                      \
+  static uint32_t name##_x(void) { return (source)[0]; }                                           \
+  static uint32_t name##_y(void) { return (source)[1]; }                                           \
+  static uint32_t name##_z(void) { return (source)[2]; }
+
+READERS(tid, emu_running.thread)
+READERS(ntid, emu_running.launch->block)
+READERS(ctaid, emu_running.block)
+READERS(nctaid, emu_running.launch->grid)
+
+static uint32_t lane(void) { return emu_running.rank % WARP_SIZE; }
+
+static uint32_t warp_size(void) { return WARP_SIZE; }
+
+// Threads run one at a time, so memory is always in order.
+static void fence(void) {}
+
+static void trap(void) { emu_fault(CUDA_ERROR_LAUNCH_FAILED); }
+
+static uint32_t barrier_count(uint32_t barrier, bool vote) {
+  (void)barrier;
+  return emu_barrier_count(vote);
+}
+
+static bool barrier_any(uint32_t barrier, bool vote) { return barrier_count(barrier, vote) > 0; }
+
+static bool barrier_all(uint32_t barrier, bool vote) { return barrier_count(barrier, !vote) == 0; }
+
+#define REGISTER(name, function) {"llvm.nvvm.read.ptx.sreg." name, function, false}
+#define AXES(name) REGISTER(#name ".x", name##_x), REGISTER(#name ".y", name##_y), REGISTER(#name ".z", name##_z)
+
+static const emu_import control[] = {
+    {GS_IMPORT_ACCESS, emu_access, false},
+    AXES(tid),
+    AXES(ntid),
+    AXES(ctaid),
+    AXES(nctaid),
+    REGISTER("laneid", lane),
+    REGISTER("warpsize", warp_size),
+    {"llvm.nvvm.barrier.cta.sync.aligned.all", emu_barrier, true},
+    {"llvm.nvvm.barrier.cta.sync.all", emu_barrier, true},
+    {"llvm.nvvm.barrier.cta.red.popc.aligned.all", barrier_count, true},
+    {"llvm.nvvm.barrier.cta.red.or.aligned.all", barrier_any, true},
+    {"llvm.nvvm.barrier.cta.red.and.aligned.all", barrier_all, true},
+    {"llvm.nvvm.membar.cta", fence, false},
+    {"llvm.nvvm.membar.gl", fence, false},
+    {"llvm.nvvm.membar.sys", fence, false},
+    {"llvm.trap", trap, false},
+    {0},
+};
+
+/// An instruction's flush-to-zero form counts as the instruction.
+static bool is_named(const char *known, const char *name) {
+  const char *flush = strstr(name, ".ftz");
+  size_t before = flush ? (size_t)(flush - name) : strlen(name);
+  return strncmp(known, name, before) == 0 && strcmp(known + before, flush ? flush + strlen(".ftz") : "") == 0;
+}
+
+static const emu_import *find_in(const emu_import *table, const char *name) {
+  while (table->name && !is_named(table->name, name))
+    table++;
+  return table->name ? table : NULL;
+}
+
+// Only when it is reached: many kernels have such a thing on a path that they never take.
+static void refuse(void) {
+  const gs_image_kernel *code = emu_running.launch->function->code;
+  for (uint64_t i = 0; i < code->import_count; i++)
+    if (*code->imports[i].slot == (void *)refuse)
+      gs_warn("%s uses %s, which the emulator cannot run", code->name, code->imports[i].name);
+  emu_fault(CUDA_ERROR_ILLEGAL_INSTRUCTION);
+}
+
+const emu_import *emu_import_find(const char *name) {
+  static const emu_import missing = {"", refuse, false};
+  const emu_import *import = find_in(control, name);
+  import = import ? import : find_in(emu_arithmetic, name);
+  return import ? import : &missing;
+}

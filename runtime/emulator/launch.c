@@ -1,0 +1,98 @@
+// cuLaunchKernel: checks the call as the driver does, and queues a copy of its arguments.
+#include "runtime/emulator/extension.h"
+#include "runtime/emulator/grid.h"
+#include "runtime/emulator/stream.h"
+#include "support/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ARGUMENT_ALIGNMENT = 16 };
+
+static _Thread_local emu_launch expected;
+
+void gridsplit_emulator_expect(const gs_box *boxes, size_t count, uint64_t shift) {
+  expected = (emu_launch){.boxes = boxes, .box_count = count, .shift = shift};
+}
+
+static size_t argument_bytes(const gs_image_kernel *code) {
+  const gs_image_parameter *last = code->parameter_count ? &code->parameters[code->parameter_count - 1] : NULL;
+  return last ? last->offset + last->size : 0;
+}
+
+static CUresult check_shape(const emu_launch *launch, unsigned shared_bytes) {
+  uint64_t threads = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    EMU_REQUIRE(launch->grid[axis] - 1 < (unsigned)emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis) &&
+                    launch->block[axis] - 1 < (unsigned)emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis),
+                INVALID_VALUE);
+    threads *= launch->block[axis];
+  }
+  EMU_REQUIRE(threads <= EMU_MAX_THREADS && shared_bytes <= (unsigned)launch->function->max_dynamic_shared,
+              INVALID_VALUE);
+  return CUDA_SUCCESS;
+}
+
+static CUresult copy_extra(char *packed, size_t size, void **extra) {
+  const void *buffer = NULL;
+  const size_t *given = NULL;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    EMU_REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER || extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE, INVALID_VALUE);
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+      buffer = extra[1];
+    else
+      given = extra[1];
+  }
+  EMU_REQUIRE(buffer && given && *given >= size, INVALID_VALUE);
+  memcpy(packed, buffer, size);
+  return CUDA_SUCCESS;
+}
+
+static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void **parameters, void **extra) {
+  EMU_REQUIRE(!parameters || !extra, INVALID_VALUE);
+  if (extra && code->parameter_count > 0)
+    return copy_extra(packed, argument_bytes(code), extra);
+  for (uint64_t i = 0; i < code->parameter_count; i++) {
+    EMU_REQUIRE(parameters && parameters[i], INVALID_VALUE);
+    memcpy(packed + code->parameters[i].offset, parameters[i], code->parameters[i].size);
+  }
+  return CUDA_SUCCESS;
+}
+
+static CUresult run(emu_task *task) { return emu_grid_run(task->data); }
+
+static CUresult submit(emu_stream *stream, const emu_launch *launch, void **parameters, void **extra) {
+  // One block of memory holds the launch, its boxes and its arguments.
+  size_t box_bytes = launch->box_count * sizeof(gs_box);
+  size_t header = GS_ROUND_UP(sizeof *launch + box_bytes, ARGUMENT_ALIGNMENT);
+  emu_launch *copy = gs_zeroed(1, header + argument_bytes(launch->function->code));
+  *copy = *launch;
+  copy->arguments = (char *)copy + header;
+  if (launch->boxes)
+    copy->boxes = memcpy(copy + 1, launch->boxes, box_bytes);
+  CUresult result = copy_arguments((char *)copy + header, launch->function->code, parameters, extra);
+  if (result != CUDA_SUCCESS) {
+    free(copy);
+    return result;
+  }
+  emu_task task = {.run = emu_options.execute ? run : NULL, .data = copy, .duration = 1 / EMU_THREADS_PER_SECOND};
+  for (int axis = 0; axis < 3; axis++)
+    task.duration *= (double)launch->grid[axis] * launch->block[axis];
+  emu_submit(stream, task, NULL);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream handle, void **parameters, void **extra) {
+  emu_launch launch = {function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z},
+                       expected.boxes, expected.box_count, expected.shift, NULL};
+  expected = (emu_launch){0};
+  EMU_ENTER_CONTEXT();
+  emu_stream *stream = NULL;
+  EMU_TRY(emu_stream_for_work(handle, &stream));
+  EMU_TRY(emu_function_check(function));
+  EMU_REQUIRE(function->module->context == context, INVALID_HANDLE);
+  EMU_TRY(check_shape(&launch, shared_bytes));
+  return submit(stream, &launch, parameters, extra);
+}

@@ -1,0 +1,194 @@
+#include "runtime/emulator/module.h"
+
+#include "runtime/emulator/imports.h"
+#include "runtime/emulator/memory.h"
+#include "runtime/emulator/scheduler.h"
+#include "support/array.h"
+#include "support/text.h"
+
+#include <dlfcn.h>
+#include <resolv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static emu_module **modules;
+
+/// A file of its own for each load, so that each device gets its own variables.
+static bool open_library(emu_module *module, const char *encoded) {
+  size_t capacity = strlen(encoded);
+  unsigned char *bytes = GS_NEW(unsigned char, capacity);
+  int size = b64_pton(encoded, bytes, capacity);
+  module->file = memfd_create("gridsplit-kernels", MFD_CLOEXEC);
+  bool written = size > 0 && module->file >= 0 && write(module->file, bytes, size) == size;
+  free(bytes);
+  char path[64];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", module->file);
+  module->library = written ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+  module->image = module->library ? dlsym(module->library, GS_IMAGE_SYMBOL) : NULL;
+  return module->image && module->image->version == GS_IMAGE_VERSION;
+}
+
+static emu_function bind_imports(emu_module *module, const gs_image_kernel *code) {
+  emu_function function = {.module = module, .code = code, .max_dynamic_shared = EMU_DEFAULT_SHARED_BYTES};
+  for (uint64_t i = 0; i < code->import_count; i++) {
+    const emu_import *import = emu_import_find(code->imports[i].name);
+    *code->imports[i].slot = import->function;
+    function.cooperates |= import->waits;
+  }
+  return function;
+}
+
+static CUdeviceptr device_address(const gs_image_variable *variable) {
+  return (CUdeviceptr)variable->address | EMU_TAG;
+}
+
+static void free_module(emu_module *module) {
+  if (module->library)
+    dlclose(module->library);
+  if (module->file >= 0)
+    close(module->file);
+  arrfree(module->functions);
+  free(module);
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count, CUjit_option *options, void **values) {
+  EMU_ENTER_CONTEXT();
+  EMU_REQUIRE(handle && image && (count == 0 || (options && values)), INVALID_VALUE);
+  char *encoded = gs_lines_after(image, GS_IMAGE_PREFIX);
+  if (!encoded) {
+    gs_warn("this module has no code for the emulator; compile it with gridsplit-cc --emulator -ptx");
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  }
+  emu_module *module = GS_NEW(emu_module, 1);
+  module->context = context;
+  bool opened = open_library(module, encoded);
+  free(encoded);
+  if (!opened) {
+    gs_warn("this module's code for the emulator is damaged, or from a newer gridsplit");
+    free_module(module);
+    return CUDA_ERROR_INVALID_IMAGE;
+  }
+  for (uint64_t i = 0; i < module->image->kernel_count; i++)
+    arrput(module->functions, bind_imports(module, &module->image->kernels[i]));
+  for (uint64_t i = 0; i < module->image->variable_count; i++) {
+    const gs_image_variable *variable = &module->image->variables[i];
+    if (variable->size > 0)
+      emu_region_add((emu_region){device_address(variable), device_address(variable) + variable->size,
+                                  EMU_VARIABLE, context->device, 0});
+  }
+  arrput(modules, module);
+  *handle = module;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *handle, const void *image) {
+  return cuModuleLoadDataEx(handle, image, 0, NULL, NULL);
+}
+
+static void unload(ptrdiff_t index) {
+  emu_module *module = modules[index];
+  for (uint64_t i = 0; i < module->image->variable_count; i++)
+    if (module->image->variables[i].size > 0)
+      emu_region_remove(device_address(&module->image->variables[i]));
+  arrdel(modules, index);
+  free_module(module);
+}
+
+void emu_modules_reset(const emu_context *context) {
+  for (ptrdiff_t i = arrlen(modules) - 1; i >= 0; i--)
+    if (modules[i]->context == context)
+      unload(i);
+}
+
+static ptrdiff_t index_of(const emu_module *module) {
+  ptrdiff_t index = arrlen(modules) - 1;
+  while (index >= 0 && modules[index] != module)
+    index--;
+  return index;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  EMU_ENTER_CONTEXT();
+  emu_drain_context(context);
+  EMU_REQUIRE(index_of(module) >= 0 && module->context == context, INVALID_HANDLE);
+  unload(index_of(module));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module, const char *name) {
+  EMU_ENTER();
+  EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
+  EMU_REQUIRE(handle && name, INVALID_VALUE);
+  GS_EACH(function, module->functions)
+    if (strcmp(function->code->name, name) == 0) {
+      *handle = function;
+      return CUDA_SUCCESS;
+    }
+  return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
+  EMU_ENTER();
+  EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
+  EMU_REQUIRE(name && (address || size), INVALID_VALUE);
+  for (uint64_t i = 0; i < module->image->variable_count; i++) {
+    const gs_image_variable *variable = &module->image->variables[i];
+    if (variable->is_shared || strcmp(variable->name, name) != 0)
+      continue;
+    if (address)
+      *address = device_address(variable);
+    if (size)
+      *size = variable->size;
+    return CUDA_SUCCESS;
+  }
+  return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult emu_function_check(const emu_function *function) {
+  GS_EACH(module, modules)
+    if ((uintptr_t)function - (uintptr_t)(*module)->functions < arrlenu((*module)->functions) * sizeof *function)
+      return CUDA_SUCCESS;
+  return CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+  EMU_ENTER();
+  EMU_TRY(emu_function_check(function));
+  EMU_REQUIRE(value && attribute < CU_FUNC_ATTRIBUTE_MAX, INVALID_VALUE);
+  *value = 0;
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
+    *value = EMU_MAX_THREADS;
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+    *value = function->max_dynamic_shared;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  EMU_ENTER();
+  EMU_TRY(emu_function_check(function));
+  if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+    return CUDA_SUCCESS;
+  EMU_REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
+                  value <= GS_IMAGE_SHARED_BYTES,
+              INVALID_VALUE);
+  function->max_dynamic_shared = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
+  EMU_ENTER();
+  EMU_REQUIRE(preference <= CU_FUNC_CACHE_PREFER_EQUAL, INVALID_VALUE);
+  return emu_function_check(function);
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
+  EMU_ENTER();
+  EMU_TRY(emu_function_check(function));
+  EMU_REQUIRE(offset && index < function->code->parameter_count, INVALID_VALUE);
+  *offset = function->code->parameters[index].offset;
+  if (size)
+    *size = function->code->parameters[index].size;
+  return CUDA_SUCCESS;
+}

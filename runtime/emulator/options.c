@@ -1,0 +1,70 @@
+#include "runtime/emulator/options.h"
+
+#include "support/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const uint64_t default_memory = (uint64_t)16 << 30, most_memory = (uint64_t)128 << 30;
+
+emu_settings emu_options;
+
+static bool parse_flag(const char *value, bool *flag) {
+  uint64_t number = 0;
+  bool ok = gs_parse_number(value, 0, 1, &number);
+  *flag = number;
+  return ok;
+}
+
+static bool parse_size(char *value, uint64_t *bytes) {
+  static const char units[] = "KMG";
+  size_t length = strlen(value);
+  const char *unit = length ? strchr(units, toupper((unsigned char)value[length - 1])) : NULL;
+  int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+  if (unit)
+    value[length - 1] = '\0';
+  bool ok = gs_parse_number(value, 1, most_memory >> shift, bytes);
+  *bytes <<= shift;
+  return ok;
+}
+
+static bool parse_peer(const char *value) {
+  bool works = false;
+  bool corrupt = strcasecmp(value, "corrupt") == 0;
+  bool ok = corrupt || parse_flag(value, &works);
+  emu_options.peer = corrupt ? EMU_PEER_CORRUPT : works ? EMU_PEER_WORKS : EMU_PEER_NONE;
+  return ok;
+}
+
+static bool parse_option(char *text) {
+  const char *name = gs_trim(strsep(&text, "="));
+  if (!text)
+    return !*name;
+  char *value = gs_trim(text);
+  if (strcasecmp(name, "seed") == 0)
+    return gs_parse_number(value, 0, UINT64_MAX, &emu_options.seed);
+  if (strcasecmp(name, "memory") == 0)
+    return parse_size(value, &emu_options.memory);
+  if (strcasecmp(name, "peer") == 0)
+    return parse_peer(value);
+  if (strcasecmp(name, "check") == 0)
+    return parse_flag(value, &emu_options.check);
+  return strcasecmp(name, "execute") == 0 && parse_flag(value, &emu_options.execute);
+}
+
+bool emu_options_read(gs_message *error) {
+  emu_options = (emu_settings){.memory = default_memory, .peer = EMU_PEER_WORKS, .execute = true};
+  const char *variable = getenv("GRIDSPLIT_EMULATOR");
+  char *copy = strdup(variable ? variable : "");
+  bool ok = true;
+  for (char *rest = copy, *option = NULL; ok && (option = strsep(&rest, ","));)
+    ok = parse_option(option);
+  free(copy);
+  return ok || gs_fail(error,
+                       "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
+                       "seed=3,memory=48M,peer=0,check=1,execute=0 (peer is 0, 1 or corrupt; "
+                       "memory is at most 128G)",
+                       variable);
+}

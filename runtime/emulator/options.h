@@ -1,0 +1,20 @@
+// GRIDSPLIT_EMULATOR.
+#pragma once
+
+#include "support/message.h"
+
+#include <stdint.h>
+
+typedef enum emu_peer { EMU_PEER_NONE, EMU_PEER_WORKS, EMU_PEER_CORRUPT } emu_peer;
+
+typedef struct emu_settings {
+  uint64_t seed;
+  uint64_t memory; ///< Of each device.
+  emu_peer peer;
+  bool check;
+  bool execute;
+} emu_settings;
+
+extern emu_settings emu_options;
+
+bool emu_options_read(gs_message *error);

@@ -1,0 +1,247 @@
+#include "runtime/emulator/stream.h"
+
+#include "support/array.h"
+
+#include <stdlib.h>
+
+typedef struct CUevent_st {
+  emu_context *context;
+  unsigned flags;
+  emu_task *record;
+} emu_event;
+
+typedef struct host_call {
+  CUhostFn function;
+  CUstreamCallback callback;
+  CUstream handle;
+  void *data;
+} host_call;
+
+static struct {
+  emu_event *key;
+} *events;
+static _Thread_local emu_stream *per_thread[EMU_DEVICES];
+
+/// Frees the destroyed streams whose work is done.
+static void sweep(void) {
+  for (ptrdiff_t i = arrlen(emu_streams) - 1; i >= 0; i--) {
+    emu_stream *stream = emu_streams[i];
+    if (stream->destroyed && (!stream->last || stream->last->done)) {
+      emu_task_assign(&stream->last, NULL);
+      arrfree(stream->queue);
+      free(stream);
+      arrdel(emu_streams, i);
+    }
+  }
+}
+
+static emu_stream *new_stream(emu_context *context, unsigned flags, bool is_legacy) {
+  emu_stream *stream = GS_NEW(emu_stream, 1);
+  *stream = (emu_stream){.context = context, .flags = flags, .is_legacy = is_legacy};
+  arrput(emu_streams, stream);
+  return stream;
+}
+
+static bool exists(const emu_stream *stream) {
+  GS_EACH(known, emu_streams)
+    if (*known == stream)
+      return !stream->destroyed;
+  return false;
+}
+
+static emu_stream *default_stream(emu_context *context, bool is_legacy) {
+  emu_stream **own = &per_thread[context->device];
+  if (!is_legacy)
+    return exists(*own) ? *own : (*own = new_stream(context, 0, false));
+  GS_EACH(known, emu_streams)
+    if ((*known)->is_legacy && (*known)->context == context)
+      return *known;
+  return new_stream(context, 0, true);
+}
+
+CUresult emu_stream_find(CUstream handle, emu_stream **stream) {
+  if (!handle || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) {
+    EMU_TRY(emu_context_state(emu_current()));
+    handle = default_stream(emu_current(), handle != CU_STREAM_PER_THREAD);
+  }
+  EMU_REQUIRE(exists(handle), INVALID_HANDLE);
+  *stream = handle;
+  return handle->context->fault;
+}
+
+CUresult emu_stream_for_work(CUstream handle, emu_stream **stream) {
+  EMU_TRY(emu_stream_find(handle, stream));
+  return (*stream)->context == emu_current() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+static void free_event(emu_event *event) {
+  (void)hmdel(events, event);
+  emu_task_assign(&event->record, NULL);
+  free(event);
+}
+
+void emu_streams_reset(const emu_context *context) {
+  emu_drain_context(context);
+  GS_EACH(stream, emu_streams)
+    (*stream)->destroyed |= (*stream)->context == context;
+  sweep();
+  for (ptrdiff_t i = hmlen(events) - 1; i >= 0; i--)
+    if (events[i].key->context == context)
+      free_event(events[i].key);
+}
+
+CUresult cuStreamCreate(CUstream *handle, unsigned flags) {
+  EMU_ENTER_CONTEXT();
+  EMU_REQUIRE(handle && flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
+  *handle = new_stream(context, flags, false);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *handle, unsigned flags, int priority) {
+  (void)priority;
+  return cuStreamCreate(handle, flags);
+}
+
+CUresult cuStreamDestroy(CUstream handle) {
+  EMU_ENTER();
+  EMU_REQUIRE(exists(handle), INVALID_HANDLE);
+  handle->destroyed = true;
+  sweep();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
+  EMU_ENTER();
+  emu_stream *stream = NULL;
+  EMU_TRY(emu_stream_find(handle, &stream));
+  EMU_REQUIRE(flags, INVALID_VALUE);
+  *flags = stream->flags;
+  return CUDA_SUCCESS;
+}
+
+static CUresult finish(emu_task *task, const emu_context *context, bool waits) {
+  emu_task *held = NULL;
+  emu_task_assign(&held, task);
+  if (waits)
+    emu_drain(held);
+  else
+    emu_progress();
+  bool done = !held || held->done;
+  emu_task_assign(&held, NULL);
+  return done ? context->fault : CUDA_ERROR_NOT_READY;
+}
+
+static CUresult finish_stream(CUstream handle, bool waits) {
+  EMU_ENTER();
+  emu_stream *stream = NULL;
+  EMU_TRY(emu_stream_find(handle, &stream));
+  // Waiting for the legacy stream also waits for the blocking streams.
+  return finish(stream->is_legacy && waits ? emu_submit(stream, (emu_task){0}, NULL) : stream->last,
+                stream->context, waits);
+}
+
+CUresult cuStreamSynchronize(CUstream handle) { return finish_stream(handle, true); }
+
+CUresult cuStreamQuery(CUstream handle) { return finish_stream(handle, false); }
+
+CUresult cuCtxSynchronize(void) {
+  EMU_ENTER_CONTEXT();
+  emu_drain_context(context);
+  return context->fault;
+}
+
+static CUresult call_host(emu_task *task) {
+  const host_call *call = task->data;
+  if (call->function)
+    call->function(call->data);
+  else
+    call->callback(call->handle, CUDA_SUCCESS, call->data);
+  return CUDA_SUCCESS;
+}
+
+static CUresult submit_host_call(host_call call) {
+  EMU_ENTER();
+  emu_stream *stream = NULL;
+  EMU_TRY(emu_stream_for_work(call.handle, &stream));
+  EMU_REQUIRE(call.function || call.callback, INVALID_VALUE);
+  host_call *copy = GS_NEW(host_call, 1);
+  *copy = call;
+  emu_submit(stream, (emu_task){.run = call_host, .on_own_thread = true, .data = copy}, NULL);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void *data) {
+  return submit_host_call((host_call){function, NULL, handle, data});
+}
+
+CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void *data, unsigned flags) {
+  EMU_REQUIRE(flags == 0, INVALID_VALUE);
+  return submit_host_call((host_call){NULL, callback, handle, data});
+}
+
+static CUresult check_event(CUevent event) {
+  return hmgeti(events, event) >= 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+  EMU_ENTER_CONTEXT();
+  EMU_REQUIRE(event && flags < CU_EVENT_INTERPROCESS, INVALID_VALUE);
+  *event = GS_NEW(emu_event, 1);
+  **event = (emu_event){context, flags, NULL};
+  __typeof__(*events) entry = {*event};
+  hmputs(events, entry);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent event) {
+  EMU_ENTER();
+  EMU_TRY(check_event(event));
+  free_event(event);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
+  EMU_ENTER();
+  emu_stream *stream = NULL;
+  EMU_TRY(check_event(event));
+  EMU_TRY(emu_stream_find(handle, &stream));
+  EMU_REQUIRE(flags == 0, INVALID_VALUE);
+  EMU_REQUIRE(event->context == stream->context, INVALID_HANDLE);
+  emu_task_assign(&event->record, emu_submit(stream, (emu_task){0}, NULL));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream handle) { return cuEventRecordWithFlags(event, handle, 0); }
+
+CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
+  EMU_ENTER();
+  emu_stream *stream = NULL;
+  EMU_TRY(check_event(event));
+  EMU_TRY(emu_stream_find(handle, &stream));
+  EMU_REQUIRE(flags == 0, INVALID_VALUE);
+  emu_submit(stream, (emu_task){0}, event->record);
+  return CUDA_SUCCESS;
+}
+
+static CUresult finish_event(CUevent event, bool waits) {
+  EMU_ENTER();
+  EMU_TRY(check_event(event));
+  return finish(event->record, event->context, waits);
+}
+
+CUresult cuEventSynchronize(CUevent event) { return finish_event(event, true); }
+
+CUresult cuEventQuery(CUevent event) { return finish_event(event, false); }
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+  EMU_ENTER();
+  EMU_TRY(check_event(start));
+  EMU_TRY(check_event(end));
+  EMU_REQUIRE(milliseconds, INVALID_VALUE);
+  EMU_REQUIRE(start->record && end->record && start->context == end->context &&
+                  !((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING),
+              INVALID_HANDLE);
+  EMU_REQUIRE(start->record->done && end->record->done, NOT_READY);
+  *milliseconds = (float)(1e3 * (end->record->finished_at - start->record->finished_at));
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,11 @@
+// The program's linear copies and memsets, each piece on the device where its bytes live.
+#pragma once
+
+#include "runtime/memory/buffers.h"
+#include "runtime/submit/stream.h"
+
+CUresult gs_memory_upload(gs_stream *stream, gs_range target, const char *source);
+CUresult gs_memory_download(gs_stream *stream, char *target, gs_range source);
+CUresult gs_memory_copy(gs_stream *stream, gs_range target, gs_range source);
+/// `target` is aligned to `element_size`.
+CUresult gs_memory_fill(gs_stream *stream, gs_range target, unsigned value, int element_size);

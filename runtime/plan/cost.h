@@ -1,0 +1,11 @@
+// Whether a split pays, by a static estimate. thesis-notes/cost-model.md gives the reasoning.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/// The seconds that running on `parts` devices saves, with the data in place. May be negative.
+double gs_cost_gain(double instructions, int parts);
+
+/// The seconds that it takes to move `bytes`, and to open the devices that `parts` still need.
+double gs_cost_of_moving(uint64_t bytes, int parts);

@@ -1,0 +1,21 @@
+// A box of blocks on one device, and the memory that it touches.
+#pragma once
+
+#include "analysis-db/evaluate.h"
+#include "runtime/memory/coherence.h"
+
+typedef struct gs_part {
+  int device;
+  gs_blocks blocks;
+  gs_box *boxes; ///< Bounded, with the program's addresses for offsets.
+  gs_footprint footprint;
+  gs_span *watches;
+} gs_part;
+
+CUdeviceptr gs_pointer_argument(const gs_field *pointer, const char *arguments);
+
+/// All that can be reached from `pointer`: its buffer, or every buffer if it points into none.
+gs_span gs_reach_of(CUdeviceptr pointer);
+
+gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks);
+void gs_part_free(gs_part *part);

@@ -1,0 +1,23 @@
+// From a summary, the arguments and where the data is, to parts. Planning changes nothing.
+#pragma once
+
+#include "runtime/plan/part.h"
+
+typedef struct gs_launch {
+  const gs_summary *summary; ///< NULL if nothing is known of the kernel.
+  const char *arguments;     ///< Packed as the summary says.
+  const uint32_t *grid, *block;
+  const char *obstacle; ///< A reason to run whole that the summary does not give; or NULL.
+  bool always_split;
+  double credit; ///< The seconds that this kernel has lost by not being split.
+} gs_launch;
+
+typedef struct gs_plan {
+  gs_part *parts; ///< One for a launch that runs whole, on the primary.
+  bool exact;     ///< The launch touches nothing but its parts' boxes.
+  gs_message reason; ///< Why it runs whole.
+  double forgone;    ///< What a split would save each time, had the data been moved.
+} gs_plan;
+
+void gs_plan_launch(gs_plan *plan, const gs_launch *launch);
+void gs_plan_free(gs_plan *plan);

@@ -1,0 +1,93 @@
+#include "runtime/settings.h"
+
+#include "support/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SMS = 4096, LARGEST_ORDINAL = 1023 };
+
+static bool parse_int(const char *text, int least, int most, int *value) {
+  uint64_t number = 0;
+  bool ok = text && gs_parse_number(text, least, most, &number);
+  *value = (int)number;
+  return ok;
+}
+
+static bool parse_list(gs_settings *settings, char *text) {
+  for (char *item = NULL; (item = strsep(&text, ","));) {
+    int ordinal = 0;
+    if (settings->device_count == GS_MAX_DEVICES || !parse_int(item, 0, LARGEST_ORDINAL, &ordinal))
+      return false;
+    for (int i = 0; i < settings->device_count; i++)
+      if (settings->ordinals[i] == ordinal)
+        return false;
+    settings->ordinals[settings->device_count++] = ordinal;
+  }
+  return true;
+}
+
+static bool parse_devices(gs_settings *settings, char *text) {
+  char *kind = gs_trim(strsep(&text, ":"));
+  if (!text) {
+    settings->device_kind = strcmp(kind, "all") == 0 ? GS_ALL_GPUS : GS_LISTED_GPUS;
+    return settings->device_kind == GS_ALL_GPUS || parse_list(settings, kind);
+  }
+  if (strcmp(kind, "emu") == 0) {
+    settings->device_kind = GS_EMULATED;
+    return parse_int(text, 1, GS_MAX_DEVICES, &settings->device_count);
+  }
+  settings->device_kind = GS_SLICES;
+  return strcmp(kind, "slices") == 0 &&
+         parse_int(strsep(&text, "x"), 1, GS_MAX_DEVICES, &settings->device_count) &&
+         parse_int(text, 1, MOST_SMS, &settings->slice_size);
+}
+
+static bool parse_split(gs_settings *settings, char *text) {
+  static const char *const modes[] = {"auto", "always", "never"};
+  for (settings->split = GS_SPLIT_AUTO; settings->split <= GS_SPLIT_NEVER; settings->split++)
+    if (strcmp(text, modes[settings->split]) == 0)
+      return true;
+  return false;
+}
+
+static bool parse_peer(gs_settings *settings, char *text) {
+  settings->peer_off = strcmp(text, "off") == 0;
+  return settings->peer_off || strcmp(text, "auto") == 0;
+}
+
+static bool read_variable(gs_settings *settings, const char *name,
+                          bool (*parse)(gs_settings *, char *), const char *expected,
+                          gs_message *error) {
+  const char *value = getenv(name);
+  char *copy = strdup(value ? value : "");
+  if (!copy)
+    return gs_fail(error, "out of memory");
+  for (char *letter = copy; *letter; letter++)
+    *letter = (char)tolower((unsigned char)*letter);
+  char *text = gs_trim(copy);
+  bool ok = !*text || parse(settings, text);
+  free(copy);
+  return ok || gs_fail(error, "%s='%.100s' is not valid: expected %s", name, value, expected);
+}
+
+static void read_report(gs_settings *settings) {
+  const char *value = getenv("GRIDSPLIT_REPORT");
+  int flag = 0;
+  if (parse_int(value, 0, 1, &flag))
+    settings->report_table = flag;
+  else if (value && value[strspn(value, " \t")])
+    settings->report_path = value;
+}
+
+bool gs_settings_read(gs_settings *settings, gs_message *error) {
+  *settings = (gs_settings){0};
+  read_report(settings);
+  return read_variable(settings, "GRIDSPLIT_DEVICES", parse_devices,
+                       "all, distinct GPUs as in 0,2,3, slices:8x16 or emu:4, with at most 64 "
+                       "devices",
+                       error) &&
+         read_variable(settings, "GRIDSPLIT_SPLIT", parse_split, "auto, always or never", error) &&
+         read_variable(settings, "GRIDSPLIT_PEER", parse_peer, "auto or off", error);
+}

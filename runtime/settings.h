@@ -1,0 +1,25 @@
+// The GRIDSPLIT_ variables.
+#pragma once
+
+#include "support/message.h"
+
+#include <stdint.h>
+
+enum { GS_MAX_DEVICES = 64 };
+
+typedef enum gs_device_kind { GS_ALL_GPUS, GS_LISTED_GPUS, GS_SLICES, GS_EMULATED } gs_device_kind;
+typedef enum gs_split_mode { GS_SPLIT_AUTO, GS_SPLIT_ALWAYS, GS_SPLIT_NEVER } gs_split_mode;
+
+typedef struct gs_settings {
+  gs_device_kind device_kind;
+  int device_count; ///< Unless all GPUs are meant.
+  int ordinals[GS_MAX_DEVICES];
+  int slice_size; ///< In SMs.
+  gs_split_mode split;
+  bool peer_off;
+  bool report_table;
+  const char *report_path; ///< Borrowed from the environment; or NULL.
+} gs_settings;
+
+/// On failure `error` names the variable.
+bool gs_settings_read(gs_settings *settings, gs_message *error);

@@ -1,0 +1,66 @@
+#include "runtime/submit/hazards.h"
+
+#include "support/array.h"
+
+enum { LONGEST_UNTIDY_LIST = 32 };
+
+typedef struct gs_hazard {
+  CUdeviceptr begin, end;
+  bool writes;
+  gs_fence *fence;
+} hazard;
+
+CUresult gs_hazards_wait(gs_lane *lane, const gs_use *use) {
+  // Newest first: waiting for a lane's later fence makes its earlier ones free.
+  for (ptrdiff_t i = arrlen(use->hazards->pending) - 1; i >= 0; i--) {
+    const hazard *earlier = &use->hazards->pending[i];
+    if ((earlier->writes || use->writes) && earlier->begin < use->end && use->begin < earlier->end)
+      GS_TRY(gs_lane_wait(lane, earlier->fence));
+  }
+  return CUDA_SUCCESS;
+}
+
+static void drop(gs_hazards *hazards, ptrdiff_t index) {
+  gs_fence_assign(&hazards->pending[index].fence, NULL);
+  arrdel(hazards->pending, index);
+}
+
+/// Lets a later command of the same lane and kind stand for the one at `index`.
+static bool merge_into_later(gs_hazards *hazards, ptrdiff_t index) {
+  const hazard *old = &hazards->pending[index];
+  for (hazard *later = &arrlast(hazards->pending); later > old; later--)
+    if (later->fence->lane_id == old->fence->lane_id && later->writes == old->writes) {
+      later->begin = GS_MIN(later->begin, old->begin);
+      later->end = GS_MAX(later->end, old->end);
+      return true;
+    }
+  return false;
+}
+
+static void tidy(gs_hazards *hazards) {
+  for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0; i--)
+    if (gs_fence_is_done(hazards->pending[i].fence) || merge_into_later(hazards, i))
+      drop(hazards, i);
+  hazards->kept = arrlen(hazards->pending);
+}
+
+void gs_hazards_add(const gs_use *use, gs_fence *fence) {
+  gs_hazards *hazards = use->hazards;
+  // Whoever would wait for a covered command now waits for this one, which runs after it.
+  for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0; i--) {
+    const hazard *old = &hazards->pending[i];
+    bool follows = use->writes || (!old->writes && old->fence->lane_id == fence->lane_id);
+    if (follows && use->begin <= old->begin && old->end <= use->end)
+      drop(hazards, i);
+  }
+  if (arrlen(hazards->pending) >= LONGEST_UNTIDY_LIST + 2 * hazards->kept)
+    tidy(hazards);
+  arrput(hazards->pending, ((hazard){use->begin, use->end, use->writes, NULL}));
+  gs_fence_assign(&arrlast(hazards->pending).fence, fence);
+}
+
+void gs_hazards_free(gs_hazards *hazards) {
+  GS_EACH(entry, hazards->pending)
+    gs_fence_assign(&entry->fence, NULL);
+  arrfree(hazards->pending);
+}

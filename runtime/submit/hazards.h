@@ -1,0 +1,24 @@
+// The queued reads and writes of one device's copy of one buffer. Commands that conflict run in
+// the order of their submission, whatever their lanes and streams.
+#pragma once
+
+#include "runtime/submit/lane.h"
+
+typedef struct gs_hazards {
+  struct gs_hazard *pending;
+  ptrdiff_t kept; ///< How many survived the last clean-up.
+} gs_hazards;
+
+typedef struct gs_use {
+  gs_hazards *hazards;
+  CUdeviceptr begin, end;
+  bool writes;
+} gs_use;
+
+/// Makes `lane` wait for the earlier commands that conflict with `use`.
+CUresult gs_hazards_wait(gs_lane *lane, const gs_use *use);
+
+/// Notes the command that `fence` covers. It must have been through gs_hazards_wait.
+void gs_hazards_add(const gs_use *use, gs_fence *fence);
+
+void gs_hazards_free(gs_hazards *hazards);

@@ -1,0 +1,71 @@
+#include "runtime/submit/lane.h"
+
+#include "support/array.h"
+
+#include <stdlib.h>
+
+static uint64_t next_serial = 1;
+
+gs_lane *gs_lane_new(gs_queue queue) {
+  gs_lane *lane = GS_NEW(gs_lane, 1);
+  lane->queue = queue;
+  lane->id = next_serial++;
+  return lane;
+}
+
+void gs_lane_free(gs_lane *lane) {
+  if (!lane)
+    return;
+  // Closing fails only in a context that has failed, where no work will run anyway.
+  if (gs_fence_close(lane->end) != CUDA_SUCCESS)
+    lane->end->open_on = NULL;
+  gs_fence_assign(&lane->end, NULL);
+  free(lane);
+}
+
+gs_fence *gs_lane_advance(gs_lane *lane) {
+  if (!lane->end || !lane->end->open_on) {
+    gs_fence *fence = GS_NEW(gs_fence, 1);
+    *fence = (gs_fence){
+        .open_on = lane, .device = lane->queue.device, .lane_id = lane->id, .serial = next_serial++};
+    gs_fence_assign(&lane->end, fence);
+  }
+  return lane->end;
+}
+
+CUresult gs_lane_wait(gs_lane *lane, gs_fence *fence) {
+  if (!fence || fence->lane_id == lane->id)
+    return CUDA_SUCCESS;
+  __typeof__(lane->passed[0]) *passed = &lane->passed[fence->device];
+  if (passed->lane_id == fence->lane_id && passed->serial >= fence->serial)
+    return CUDA_SUCCESS;
+  GS_TRY(gs_fence_close(fence));
+  GS_TRY(gs_queue_wait(lane->queue, fence->event));
+  passed->lane_id = fence->lane_id;
+  passed->serial = fence->serial;
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_fence_close(gs_fence *fence) {
+  if (fence && fence->open_on) {
+    GS_TRY(gs_queue_record(fence->open_on->queue, &fence->event));
+    fence->open_on = NULL;
+  }
+  return CUDA_SUCCESS;
+}
+
+bool gs_fence_is_done(const gs_fence *fence) {
+  return fence->event && gs_event_query(fence->event) == CUDA_SUCCESS;
+}
+
+void gs_fence_assign(gs_fence **holder, gs_fence *fence) {
+  gs_fence *old = *holder;
+  if (fence)
+    fence->references++;
+  *holder = fence;
+  if (old && --old->references == 0) {
+    if (old->event)
+      gs_event_recycle(old->device, old->event);
+    free(old);
+  }
+}

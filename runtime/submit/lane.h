@@ -1,0 +1,40 @@
+// A lane is an in-order queue on one device. A fence is a point in a lane that others can wait for.
+#pragma once
+
+#include "runtime/device/queue.h"
+
+/// Its event is recorded only when someone needs it. Until then the fence is open, and it moves
+/// along with the lane's end.
+typedef struct gs_fence {
+  int references;
+  struct gs_lane *open_on;
+  CUevent event;
+  int device;
+  uint64_t lane_id;
+  uint64_t serial; ///< Grows with every fence that is made.
+} gs_fence;
+
+typedef struct gs_lane {
+  gs_queue queue;
+  uint64_t id;
+  gs_fence *end; ///< Covers all that was submitted. NULL before the first command.
+  /// The latest fence of each device that this lane has waited for, to skip waits that add nothing.
+  struct {
+    uint64_t lane_id;
+    uint64_t serial;
+  } passed[GS_MAX_DEVICES];
+} gs_lane;
+
+gs_lane *gs_lane_new(gs_queue queue);
+/// Its fences stay valid. The queue is the caller's to destroy, afterwards.
+void gs_lane_free(gs_lane *lane);
+
+/// Call after each command. Returns the fence that covers it, without a reference.
+gs_fence *gs_lane_advance(gs_lane *lane);
+CUresult gs_lane_wait(gs_lane *lane, gs_fence *fence);
+
+/// Pins an open fence where it is, so that later commands do not delay those who wait for it.
+CUresult gs_fence_close(gs_fence *fence);
+bool gs_fence_is_done(const gs_fence *fence);
+/// Points `*holder` at `fence`, moving a reference. Either may be NULL.
+void gs_fence_assign(gs_fence **holder, gs_fence *fence);

@@ -1,0 +1,45 @@
+#include "runtime/submit/staging.h"
+
+#include "support/array.h"
+
+static gs_staging *retired;
+
+static CUresult open_ring(gs_staging *staging) {
+  if (arrlen(retired) > 0) {
+    *staging = arrpop(retired);
+    return CUDA_SUCCESS;
+  }
+  return gs_pinned_alloc((void **)&staging->memory, (size_t)GS_STAGING_SLOTS * GS_STAGING_SLOT_BYTES);
+}
+
+CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, gs_lane *source, CUdeviceptr address,
+                         size_t size) {
+  if (!staging->memory)
+    GS_TRY(open_ring(staging));
+  char *slot = staging->memory + (size_t)staging->next * GS_STAGING_SLOT_BYTES;
+  gs_fence **emptied = &staging->emptied[staging->next];
+  staging->next = (staging->next + 1) % GS_STAGING_SLOTS;
+
+  GS_TRY(gs_lane_wait(source, *emptied));
+  GS_TRY(gs_queue_download(source->queue, slot, address, size));
+  gs_fence_assign(emptied, gs_lane_advance(source));
+  GS_TRY(gs_lane_wait(target, *emptied));
+  GS_TRY(gs_queue_upload(target->queue, address, slot, size));
+  gs_fence_assign(emptied, gs_lane_advance(target));
+  return gs_fence_close(*emptied);
+}
+
+void gs_staging_retire(gs_staging *staging) {
+  if (staging->memory)
+    arrput(retired, *staging);
+  *staging = (gs_staging){0};
+}
+
+void gs_staging_close(void) {
+  GS_EACH(ring, retired) {
+    gs_pinned_free(ring->memory);
+    for (int slot = 0; slot < GS_STAGING_SLOTS; slot++)
+      gs_fence_assign(&ring->emptied[slot], NULL);
+  }
+  arrfree(retired);
+}

@@ -1,0 +1,164 @@
+#include "runtime/submit/stream.h"
+
+#include "support/array.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+static struct {
+  CUstream key;
+  gs_stream *value;
+} *streams;
+
+/// Another thread cannot name a per-thread stream, yet must record events on it. So each thread
+/// gets a real stream in its place.
+static struct {
+  pthread_t key;
+  CUstream value;
+} *per_thread;
+
+static CUresult own_stream_of_thread(CUstream *handle) {
+  pthread_t self = pthread_self();
+  if (!(*handle = hmget(per_thread, self))) {
+    gs_queue queue = {0};
+    GS_TRY(gs_queue_create(&queue, true));
+    hmput(per_thread, self, *handle = queue.stream);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_stream_find(CUstream handle, gs_stream **stream) {
+  if (handle == CU_STREAM_PER_THREAD)
+    GS_TRY(own_stream_of_thread(&handle));
+  if ((*stream = hmget(streams, handle)))
+    return CUDA_SUCCESS;
+  gs_queue queue = {0, handle};
+  bool blocking = true;
+  if (handle != CU_STREAM_LEGACY)
+    GS_TRY(gs_queue_is_blocking(queue, &blocking));
+  *stream = GS_NEW(gs_stream, 1);
+  (*stream)->blocking = blocking;
+  (*stream)->lanes[0] = gs_lane_new(queue);
+  hmput(streams, handle, *stream);
+  return CUDA_SUCCESS;
+}
+
+static void destroy_lane(gs_lane *lane) {
+  if (!lane)
+    return;
+  gs_queue queue = lane->queue;
+  gs_lane_free(lane);
+  gs_queue_destroy(queue);
+}
+
+static void free_stream(gs_stream *stream) {
+  gs_lane_free(stream->lanes[0]);
+  GS_EACH_DEVICE(device) {
+    if (device > 0)
+      destroy_lane(stream->lanes[device]);
+    destroy_lane(stream->outgoing[device]);
+    gs_staging_retire(&stream->staging[device]);
+  }
+  gs_fence_assign(&stream->gate, NULL);
+  free(stream);
+}
+
+void gs_stream_forget(CUstream handle) {
+  gs_stream *stream = hmget(streams, handle);
+  if (!stream)
+    return;
+  // Its work goes on, and the driver's own waits for the real stream must cover all of it.
+  gs_stream_join(stream);
+  free_stream(stream);
+  (void)hmdel(streams, handle);
+}
+
+void gs_streams_close(void) {
+  for (ptrdiff_t i = 0; i < hmlen(streams); i++)
+    free_stream(streams[i].value);
+  hmfree(streams);
+  for (ptrdiff_t i = 0; i < hmlen(per_thread); i++)
+    gs_queue_destroy((gs_queue){0, per_thread[i].value});
+  hmfree(per_thread);
+  gs_staging_close();
+}
+
+typedef CUresult visitor(gs_stream *related, void *data);
+
+/// Visits the streams whose earlier work the next command of `stream` follows: the legacy stream
+/// and the blocking ones wait for each other. NULL stands for all streams.
+static CUresult visit_related(gs_stream *stream, visitor *visit, void *data) {
+  CUstream legacy_handle = CU_STREAM_LEGACY;
+  gs_stream *legacy = hmget(streams, legacy_handle);
+  if (stream && stream != legacy) {
+    if (stream->blocking && legacy)
+      GS_TRY(visit(legacy, data));
+    return visit(stream, data);
+  }
+  for (ptrdiff_t i = 0; i < hmlen(streams); i++)
+    if (!stream || streams[i].value->blocking)
+      GS_TRY(visit(streams[i].value, data));
+  return CUDA_SUCCESS;
+}
+
+static CUresult open_lane(gs_lane **lane, int device) {
+  gs_queue queue = {device, NULL};
+  if (!*lane) {
+    GS_TRY(gs_queue_create(&queue, false));
+    *lane = gs_lane_new(queue);
+  }
+  return CUDA_SUCCESS;
+}
+
+static CUresult pass_gate(gs_stream *related, void *lane) { return gs_lane_wait(lane, related->gate); }
+
+CUresult gs_stream_lane(gs_stream *stream, int device, gs_lane **lane) {
+  GS_TRY(open_lane(&stream->lanes[device], device));
+  *lane = stream->lanes[device];
+  return device == 0 ? CUDA_SUCCESS : visit_related(stream, pass_gate, *lane);
+}
+
+CUresult gs_stream_outgoing_lane(gs_stream *stream, int device, gs_lane **lane) {
+  GS_TRY(open_lane(&stream->outgoing[device], device));
+  *lane = stream->outgoing[device];
+  return CUDA_SUCCESS;
+}
+
+static CUresult close_gate(gs_stream *related, void *unused) {
+  (void)unused;
+  return gs_fence_close(related->gate);
+}
+
+CUresult gs_stream_fork(gs_stream *stream) { return visit_related(stream, close_gate, NULL); }
+
+static CUresult wait_for_lanes(gs_stream *related, void *lane) {
+  GS_EACH_DEVICE(device)
+    if (device > 0 && related->lanes[device])
+      GS_TRY(gs_lane_wait(lane, related->lanes[device]->end));
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_stream_join(gs_stream *stream) {
+  return visit_related(stream, wait_for_lanes, stream->lanes[0]);
+}
+
+void gs_stream_set_gate(gs_stream *stream) {
+  gs_fence_assign(&stream->gate, gs_lane_advance(stream->lanes[0]));
+}
+
+static CUresult collect_ends(gs_stream *related, void *data) {
+  gs_fence ***ends = data;
+  GS_EACH_DEVICE(device) {
+    gs_lane *lane = related->lanes[device];
+    if (device == 0 || !lane || !lane->end)
+      continue;
+    GS_TRY(gs_fence_close(lane->end));
+    arrput(*ends, NULL);
+    gs_fence_assign(&arrlast(*ends), lane->end);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_stream_ends(gs_stream *stream, gs_fence ***ends) {
+  return visit_related(stream, collect_ends, ends);
+}

@@ -1,0 +1,84 @@
+#include "team.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void open_slices(team *devices, const char *shape) {
+  char *rest = NULL;
+  devices->count = (int)strtol(shape, &rest, 10);
+  unsigned size = *rest ? strtoul(rest + 1, NULL, 10) : 0, made = devices->count;
+  CHECK(made >= 1 && made <= MOST_MEMBERS ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+  CUcontext primary = NULL;
+  CUdevResource all = {0}, groups[MOST_MEMBERS] = {0};
+  CHECK(cuDevicePrimaryCtxRetain(&primary, 0));
+  CHECK(cuDeviceGetDevResource(0, &all, CU_DEV_RESOURCE_TYPE_SM));
+  // The same groups that gridsplit takes.
+  if (cuDevSmResourceSplitByCount(groups, &made, &all, NULL, 0, size) != CUDA_SUCCESS ||
+      made != (unsigned)devices->count || groups[0].sm.smCount != size) {
+    made = devices->count;
+    CHECK(cuDevSmResourceSplitByCount(groups, &made, &all, NULL, CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, size));
+  }
+  for (int i = 0; i < devices->count; i++) {
+    CUdevResourceDesc description = NULL;
+    CUgreenCtx slice = NULL;
+    CHECK(cuDevResourceGenerateDesc(&description, &groups[i], 1));
+    CHECK(cuGreenCtxCreate(&slice, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
+    CHECK(cuCtxFromGreenCtx(&devices->members[i].context, slice));
+  }
+}
+
+static void open_gpus(team *devices, const char *list) {
+  int present = 0;
+  CHECK(cuDeviceGetCount(&present));
+  bool all = strcmp(list, "all") == 0;
+  for (char *rest = (char *)list; devices->count < MOST_MEMBERS && (all ? devices->count < present : *rest);
+       rest += *rest == ',') {
+    int ordinal = all ? devices->count : (int)strtol(rest, &rest, 10);
+    CHECK(cuDevicePrimaryCtxRetain(&devices->members[devices->count++].context, ordinal));
+  }
+  // Where this fails, the driver stages the copies through the host.
+  for (int i = 0; i < devices->count; i++) {
+    team_use(devices, i);
+    for (int peer = 0; peer < devices->count; peer++)
+      if (peer != i)
+        cuCtxEnablePeerAccess(devices->members[peer].context, 0);
+  }
+}
+
+void team_open(team *devices, const char *which, const char *file, const char *kernel) {
+  static const char slices[] = "slices:";
+  CHECK(cuInit(0));
+  if (strncmp(which, slices, strlen(slices)) == 0)
+    open_slices(devices, which + strlen(slices));
+  else
+    open_gpus(devices, which);
+  for (int i = 0; i < devices->count; i++) {
+    member *self = &devices->members[i];
+    team_use(devices, i);
+    CHECK(cuStreamCreate(&self->stream, CU_STREAM_NON_BLOCKING));
+    for (int parity = 0; parity < 2; parity++)
+      CHECK(cuEventCreate(&self->done[parity], CU_EVENT_DISABLE_TIMING));
+    self->kernel = load_kernel(file, kernel);
+  }
+}
+
+const member *team_use(const team *devices, int index) {
+  CHECK(cuCtxSetCurrent(devices->members[index].context));
+  return &devices->members[index];
+}
+
+void team_wait(void *state) {
+  const team *devices = state;
+  for (int i = 0; i < devices->count; i++)
+    CHECK(cuStreamSynchronize(team_use(devices, i)->stream));
+}
+
+void team_upload(const member *to, CUdeviceptr address, const float *values, size_t count) {
+  CHECK(cuMemcpyHtoDAsync(address, values, count * sizeof *values, to->stream));
+  CHECK(cuStreamSynchronize(to->stream));
+}
+
+void team_download(const member *from, float *values, CUdeviceptr address, size_t count) {
+  CHECK(cuMemcpyDtoHAsync(values, address, count * sizeof *values, from->stream));
+  CHECK(cuStreamSynchronize(from->stream));
+}

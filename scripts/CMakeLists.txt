@@ -1,0 +1,12 @@
+set(GRIDSPLIT_CC ${PROJECT_BINARY_DIR}/bin/gridsplit-cc PARENT_SCOPE)
+configure_file(gridsplit-cc ${PROJECT_BINARY_DIR}/bin/gridsplit-cc COPYONLY)
+install(PROGRAMS gridsplit-cc DESTINATION bin)
+
+set(toolchain "# The tools that gridsplit was built with.\n")
+foreach(setting IN ITEMS llvm=${LLVM_BIN_DIR} cuda=${GRIDSPLIT_CUDA} libclc=${LIBCLC})
+  string(REPLACE "'" "'\\''" setting "${setting}")
+  string(REGEX REPLACE "^([a-z]+)=(.*)$" "\\1='\\2'\n" line "${setting}")
+  string(APPEND toolchain "${line}")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/gridsplit/toolchain.sh CONTENT "@toolchain@" @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/gridsplit/toolchain.sh DESTINATION lib/gridsplit)

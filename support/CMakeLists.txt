@@ -1,0 +1,2 @@
+add_library(gridsplit-support STATIC array.c message.c text.c)
+target_include_directories(gridsplit-support PUBLIC ${PROJECT_SOURCE_DIR})

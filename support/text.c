@@ -1,0 +1,67 @@
+#include "support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *gs_read_file(const char *path) {
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return NULL;
+  char *text = NULL;
+  size_t size = 0;
+  FILE *copy = open_memstream(&text, &size);
+  char chunk[BUFSIZ];
+  while (copy && !feof(file) && !ferror(file))
+    fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
+  int cause = errno;
+  if (!copy || fclose(copy) != 0 || ferror(file)) {
+    free(text);
+    text = NULL;
+  }
+  fclose(file);
+  errno = cause;
+  return text;
+}
+
+const char *gs_skip_byte_order_mark(const char *text) {
+  return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+}
+
+char *gs_trim(char *text) {
+  while (isspace((unsigned char)*text))
+    text++;
+  for (size_t length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);)
+    text[--length] = '\0';
+  return text;
+}
+
+bool gs_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
+  text += strspn(text, " \t");
+  char *end = NULL;
+  errno = 0;
+  *number = strtoull(text, &end, 10);
+  return isdigit((unsigned char)*text) && errno == 0 && end[strspn(end, " \t")] == '\0' &&
+         *number >= least && *number <= most;
+}
+
+char *gs_lines_after(const char *text, const char *prefix) {
+  char *joined = NULL;
+  size_t size = 0;
+  FILE *stream = NULL;
+  size_t prefix_length = strlen(prefix);
+  while (*text) {
+    size_t length = strcspn(text, "\r\n");
+    if (strncmp(text, prefix, prefix_length) == 0) {
+      if (!stream && !(stream = open_memstream(&joined, &size)))
+        return NULL;
+      fprintf(stream, "%.*s\n", (int)(length - prefix_length), text + prefix_length);
+    }
+    text += length + strspn(text + length, "\r\n");
+  }
+  if (stream)
+    fclose(stream);
+  return joined;
+}
