@@ -33,4 +33,7 @@ add_subdirectory(runtime)
 add_subdirectory(scripts)
 include(cmake/Programs.cmake)
 add_subdirectory(samples)
-#LATER
+if(GRIDSPLIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

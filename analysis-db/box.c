@@ -33,7 +33,9 @@ static int64_t extent(const gs_box *box, int rank) {
   return bytes;
 }
 
-int64_t gs_box_end(const gs_box *box) { return box->offset + extent(box, box->rank); }
+int64_t gs_box_end(const gs_box *box) {
+  return box->offset + extent(box, box->rank);
+}
 
 static int64_t column_of(const gs_box *box, int rank, int64_t distance) {
   if (distance < 0 || distance >= extent(box, rank))

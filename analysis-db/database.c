@@ -72,14 +72,14 @@ bool gs_database_read(gs_database *database, const char *text, gs_message *error
 }
 
 const gs_summary *gs_database_find(const gs_database *database, const char *kernel) {
-  GS_EACH(summary, database->kernels)
+  GS_EACH (summary, database->kernels)
     if (strcmp(summary->name, kernel) == 0)
       return summary;
   return NULL;
 }
 
 void gs_database_free(gs_database *database) {
-  GS_EACH(summary, database->kernels)
+  GS_EACH (summary, database->kernels)
     gs_summary_free(summary);
   arrfree(database->kernels);
   json_decref(database->json);

@@ -30,9 +30,9 @@ void gs_evaluator_init(gs_evaluator *evaluator, const gs_summary *summary, const
     variables[GS_BLOCK_DIM + axis] = block[axis];
   }
   int next = GS_BUILTIN_COUNT;
-  GS_EACH(scalar, summary->scalars)
+  GS_EACH (scalar, summary->scalars)
     variables[next++] = read_signed((const char *)arguments + scalar->offset, scalar->size);
-  GS_EACH(value, summary->values)
+  GS_EACH (value, summary->values)
     variables[next++] = gs_expression_value(value, variables, &evaluator->overflow);
 }
 
@@ -111,9 +111,9 @@ int gs_evaluator_wrapping_line(gs_evaluator *evaluator) {
   if (evaluator->overflow)
     return evaluator->summary->line;
   choose_whole_grid(evaluator);
-  GS_EACH(check, evaluator->summary->checks) {
+  GS_EACH (check, evaluator->summary->checks) {
     const gs_shape *shape = &evaluator->summary->shapes[check->value.shape];
-    GS_EACH(piece, shape->pieces) {
+    GS_EACH (piece, shape->pieces) {
       span bounds = evaluate_piece(evaluator, piece, shape->rank);
       if (!bounds.empty && !is_never_negative(evaluator, &check->value, shape->rank, &bounds))
         return check->line < 0 ? 0 : check->line;
@@ -122,7 +122,9 @@ int gs_evaluator_wrapping_line(gs_evaluator *evaluator) {
   return -1;
 }
 
-static bool is_near(wide distance) { return distance > -farthest && distance < farthest; }
+static bool is_near(wide distance) {
+  return distance > -farthest && distance < farthest;
+}
 
 /// Gives `box` its geometry. False if it has no finite one.
 static bool place_box(const gs_evaluator *evaluator, const gs_sum *address, int rank,
@@ -149,7 +151,7 @@ static bool place_box(const gs_evaluator *evaluator, const gs_sum *address, int 
 static void add_boxes(const gs_evaluator *evaluator, int shape, const span *bounds,
                       gs_box **boxes) {
   const gs_summary *summary = evaluator->summary;
-  GS_EACH(access, summary->accesses) {
+  GS_EACH (access, summary->accesses) {
     if (access->address.shape != shape)
       continue;
     gs_box box = {.pointer = access->pointer, .kind = access->kind, .width = access->size};
@@ -161,7 +163,7 @@ static void add_boxes(const gs_evaluator *evaluator, int shape, const span *boun
 }
 
 static bool is_accessed(const gs_summary *summary, int shape) {
-  GS_EACH(access, summary->accesses)
+  GS_EACH (access, summary->accesses)
     if (access->address.shape == shape)
       return true;
   return false;
@@ -173,7 +175,7 @@ void gs_evaluator_footprint(gs_evaluator *evaluator, const gs_blocks *blocks, gs
   for (int shape = 0; shape < arrlen(summary->shapes); shape++) {
     if (!is_accessed(summary, shape))
       continue;
-    GS_EACH(piece, summary->shapes[shape].pieces) {
+    GS_EACH (piece, summary->shapes[shape].pieces) {
       span bounds = evaluate_piece(evaluator, piece, summary->shapes[shape].rank);
       if (!bounds.empty)
         add_boxes(evaluator, shape, &bounds, boxes);
@@ -183,7 +185,7 @@ void gs_evaluator_footprint(gs_evaluator *evaluator, const gs_blocks *blocks, gs
 
 static double largest_piece(const gs_evaluator *evaluator, const gs_shape *shape) {
   double largest = 0;
-  GS_EACH(piece, shape->pieces) {
+  GS_EACH (piece, shape->pieces) {
     span bounds = evaluate_piece(evaluator, piece, shape->rank);
     double points = !bounds.empty;
     for (int i = 0; i < shape->rank; i++)
@@ -198,8 +200,9 @@ static double largest_piece(const gs_evaluator *evaluator, const gs_shape *shape
 double gs_evaluator_instructions(gs_evaluator *evaluator) {
   choose_whole_grid(evaluator);
   double total = 0;
-  GS_EACH(work, evaluator->summary->work)
-    total += work->instructions * largest_piece(evaluator, &evaluator->summary->shapes[work->shape]);
+  GS_EACH (work, evaluator->summary->work)
+    total +=
+        work->instructions * largest_piece(evaluator, &evaluator->summary->shapes[work->shape]);
   for (int axis = 0; axis < 3; axis++)
     total *= (double)(evaluator->variables[GS_LAST_THREAD + axis] + 1);
   return total;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static bool is_bounded(const gs_shape *shape) {
-  GS_EACH(piece, shape->pieces)
+  GS_EACH (piece, shape->pieces)
     for (int i = 0; i < shape->rank; i++)
       if (!piece->min[i].text || !piece->max[i].text)
         return false;
@@ -49,7 +49,7 @@ void gs_summary_explain(const gs_summary *summary, FILE *out) {
           (int)arrlen(summary->checks));
   for (int shape = 0; shape < arrlen(summary->shapes); shape++) {
     bool used = false;
-    GS_EACH(access, summary->accesses)
+    GS_EACH (access, summary->accesses)
       if (access->address.shape == shape) {
         explain_access(summary, access, out);
         used = true;
@@ -58,6 +58,6 @@ void gs_summary_explain(const gs_summary *summary, FILE *out) {
       explain_shape(&summary->shapes[shape], out);
   }
   const char **names = summary->variable_names + GS_BUILTIN_COUNT + arrlen(summary->scalars);
-  GS_EACH(value, summary->values)
+  GS_EACH (value, summary->values)
     fprintf(out, "  %s is %s\n", *names++, value->text);
 }

@@ -8,9 +8,30 @@
 #include <string.h>
 
 typedef enum opcode {
-  OP_CONSTANT, OP_VARIABLE, OP_SELECT, OP_OR, OP_AND, OP_EQUAL, OP_UNEQUAL, OP_AT_MOST, OP_AT_LEAST,
-  OP_LESS, OP_GREATER, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_REMAINDER, OP_MIN, OP_MAX,
-  OP_FLOOR_DIVIDE, OP_BIT_AND, OP_BIT_OR, OP_BIT_XOR, OP_SHIFT_LEFT, OP_SHIFT_RIGHT,
+  OP_CONSTANT,
+  OP_VARIABLE,
+  OP_SELECT,
+  OP_OR,
+  OP_AND,
+  OP_EQUAL,
+  OP_UNEQUAL,
+  OP_AT_MOST,
+  OP_AT_LEAST,
+  OP_LESS,
+  OP_GREATER,
+  OP_ADD,
+  OP_SUBTRACT,
+  OP_MULTIPLY,
+  OP_DIVIDE,
+  OP_REMAINDER,
+  OP_MIN,
+  OP_MAX,
+  OP_FLOOR_DIVIDE,
+  OP_BIT_AND,
+  OP_BIT_OR,
+  OP_BIT_XOR,
+  OP_SHIFT_LEFT,
+  OP_SHIFT_RIGHT,
 } opcode;
 
 struct gs_instruction {
@@ -27,9 +48,9 @@ typedef struct spelling {
 enum { LOWEST = 1, UNARY = 7 };
 
 static const spelling operators[] = {
-    {"||", OP_OR, 1},      {"&&", OP_AND, 2},      {"==", OP_EQUAL, 3},   {"!=", OP_UNEQUAL, 3},
-    {"<=", OP_AT_MOST, 4}, {">=", OP_AT_LEAST, 4}, {"<", OP_LESS, 4},     {">", OP_GREATER, 4},
-    {"+", OP_ADD, 5},      {"-", OP_SUBTRACT, 5},  {"*", OP_MULTIPLY, 6}, {"/", OP_DIVIDE, 6},
+    {"||", OP_OR, 1},       {"&&", OP_AND, 2},      {"==", OP_EQUAL, 3},   {"!=", OP_UNEQUAL, 3},
+    {"<=", OP_AT_MOST, 4},  {">=", OP_AT_LEAST, 4}, {"<", OP_LESS, 4},     {">", OP_GREATER, 4},
+    {"+", OP_ADD, 5},       {"-", OP_SUBTRACT, 5},  {"*", OP_MULTIPLY, 6}, {"/", OP_DIVIDE, 6},
     {"%", OP_REMAINDER, 6},
 };
 
@@ -173,22 +194,37 @@ static int64_t apply(opcode code, int64_t a, int64_t b, bool *overflow) {
   case OP_MULTIPLY:
     *overflow |= __builtin_mul_overflow(a, b, &result);
     return result;
-  case OP_OR: return a || b;
-  case OP_AND: return a && b;
-  case OP_EQUAL: return a == b;
-  case OP_UNEQUAL: return a != b;
-  case OP_AT_MOST: return a <= b;
-  case OP_AT_LEAST: return a >= b;
-  case OP_LESS: return a < b;
-  case OP_GREATER: return a > b;
-  case OP_MIN: return a < b ? a : b;
-  case OP_MAX: return a > b ? a : b;
-  case OP_BIT_AND: return a & b;
-  case OP_BIT_OR: return a | b;
-  case OP_BIT_XOR: return a ^ b;
+  case OP_OR:
+    return a || b;
+  case OP_AND:
+    return a && b;
+  case OP_EQUAL:
+    return a == b;
+  case OP_UNEQUAL:
+    return a != b;
+  case OP_AT_MOST:
+    return a <= b;
+  case OP_AT_LEAST:
+    return a >= b;
+  case OP_LESS:
+    return a < b;
+  case OP_GREATER:
+    return a > b;
+  case OP_MIN:
+    return a < b ? a : b;
+  case OP_MAX:
+    return a > b ? a : b;
+  case OP_BIT_AND:
+    return a & b;
+  case OP_BIT_OR:
+    return a | b;
+  case OP_BIT_XOR:
+    return a ^ b;
   case OP_SHIFT_LEFT:
-  case OP_SHIFT_RIGHT: return shift(code, a, b, overflow);
-  default: return divide(code, a, b, overflow);
+  case OP_SHIFT_RIGHT:
+    return shift(code, a, b, overflow);
+  default:
+    return divide(code, a, b, overflow);
   }
 }
 
@@ -198,7 +234,7 @@ int64_t gs_expression_value(const gs_expression *expression, const int64_t *vari
                             bool *overflow) {
   int64_t stack[GS_EXPRESSION_MAX_DEPTH];
   int depth = 0;
-  GS_EACH(step, expression->code) {
+  GS_EACH (step, expression->code) {
     if (step->code == OP_CONSTANT) {
       stack[depth++] = step->operand;
     } else if (step->code == OP_VARIABLE) {
@@ -215,4 +251,6 @@ int64_t gs_expression_value(const gs_expression *expression, const int64_t *vari
 }
 // NOLINTEND(clang-analyzer-core.*,clang-analyzer-security.ArrayBound)
 
-void gs_expression_free(gs_expression *expression) { arrfree(expression->code); }
+void gs_expression_free(gs_expression *expression) {
+  arrfree(expression->code);
+}

@@ -153,8 +153,8 @@ static bool read_access(reader *r, json_t *json) {
   gs_access access = {0};
   const char *pointer = NULL, *kind = NULL;
   json_t *address = NULL;
-  if (!unpack(r, json, "{ss ss si si so}", "pointer", &pointer, "kind", &kind, "size",
-              &access.size, "line", &access.line, "address", &address))
+  if (!unpack(r, json, "{ss ss si si so}", "pointer", &pointer, "kind", &kind, "size", &access.size,
+              "line", &access.line, "address", &address))
     return false;
   while (access.pointer < arrlen(s->pointers) &&
          strcmp(s->pointers[access.pointer].name, pointer) != 0)
@@ -188,8 +188,9 @@ bool gs_summary_read(gs_summary *summary, json_t *json, gs_message *error) {
   static const struct {
     const char *key;
     bool (*read_one)(reader *, json_t *);
-  } lists[] = {{"parameters", read_parameter}, {"pointers", read_pointer}, {"scalars", read_scalar},
-               {"values", read_value},         {"shapes", read_shape},     {"accesses", read_access},
+  } lists[] = {{"parameters", read_parameter}, {"pointers", read_pointer},
+               {"scalars", read_scalar},       {"values", read_value},
+               {"shapes", read_shape},         {"accesses", read_access},
                {"checks", read_check},         {"work", read_work}};
   *summary = (gs_summary){0};
   reader r = {summary, error};
@@ -219,7 +220,7 @@ static void free_sum(gs_sum *sum) {
 }
 
 static void free_shape(gs_shape *shape) {
-  GS_EACH(piece, shape->pieces) {
+  GS_EACH (piece, shape->pieces) {
     gs_expression_free(&piece->when);
     gs_expression_free(&piece->exact);
     for (int i = 0; i < shape->rank; i++) {
@@ -231,13 +232,13 @@ static void free_shape(gs_shape *shape) {
 }
 
 void gs_summary_free(gs_summary *summary) {
-  GS_EACH(value, summary->values)
+  GS_EACH (value, summary->values)
     gs_expression_free(value);
-  GS_EACH(shape, summary->shapes)
+  GS_EACH (shape, summary->shapes)
     free_shape(shape);
-  GS_EACH(access, summary->accesses)
+  GS_EACH (access, summary->accesses)
     free_sum(&access->address);
-  GS_EACH(check, summary->checks)
+  GS_EACH (check, summary->checks)
     free_sum(&check->value);
   arrfree(summary->parameters);
   arrfree(summary->pointers);

@@ -89,7 +89,7 @@ typedef struct gs_summary {
   const char *fingerprint; ///< Of the IR that was analysed, callees included.
   const char *file;
   int line;
-  const char *refusal; ///< Why no launch may be split, with its source line; or NULL.
+  const char *refusal;   ///< Why no launch may be split, with its source line; or NULL.
   bool reaches_anything; ///< It may touch memory that no pointer argument leads to.
   int argument_bytes;
   gs_field *parameters;

@@ -52,7 +52,8 @@ void refuse(json_t *summary, const Function &kernel, const Refusal &refusal) {
   DebugLoc location = userLocation(refusal.location);
   std::string sentence = refusal.cause;
   if (location)
-    sentence += " (" + location->getFilename().str() + ":" + std::to_string(location.getLine()) + ")";
+    sentence +=
+        " (" + location->getFilename().str() + ":" + std::to_string(location.getLine()) + ")";
   json_object_set_new(summary, "refusal", toJson(sentence));
   for (const char *list : {"scalars", "values", "shapes", "accesses", "checks", "work"})
     json_object_set_new(summary, list, json_array());
@@ -69,13 +70,13 @@ json_t *summarise(const Function &kernel) {
   Arguments arguments(copy);
   Effects effects = findEffects(copy, arguments);
   const DISubprogram *source = kernel.getSubprogram();
-  json_t *summary = json_pack(
-      "{so ss so si sn sb so so}", "name", toJson(kernel.getName()), "fingerprint",
-      fingerprint(kernel).c_str(), "file",
-      toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()), "line",
-      source ? source->getLine() : 0, "refusal", "reaches_anything", effects.reachesAnything,
-      "parameters", fieldList(arguments.parameters), "pointers",
-      fieldList(make_second_range(effects.pointers)));
+  json_t *summary =
+      json_pack("{so ss so si sn sb so so}", "name", toJson(kernel.getName()), "fingerprint",
+                fingerprint(kernel).c_str(), "file",
+                toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()),
+                "line", source ? source->getLine() : 0, "refusal", "reaches_anything",
+                effects.reachesAnything, "parameters", fieldList(arguments.parameters), "pointers",
+                fieldList(make_second_range(effects.pointers)));
 
   DominatorTree dominators(copy);
   LoopInfo loops(dominators);

@@ -56,9 +56,9 @@ std::vector<Field> parameterLayout(const Function &kernel) {
       alignment = std::max(alignment, argument.getParamAlign().valueOrOne());
     uint64_t offset = alignTo(end, alignment);
     end = offset + layout.getTypeAllocSize(type);
-    parameters.push_back(
-        {argument.hasName() ? argument.getName().str() : "arg" + std::to_string(argument.getArgNo()),
-         static_cast<int>(offset), static_cast<int>(end - offset)});
+    parameters.push_back({argument.hasName() ? argument.getName().str()
+                                             : "arg" + std::to_string(argument.getArgNo()),
+                          static_cast<int>(offset), static_cast<int>(end - offset)});
   }
   return parameters;
 }

@@ -69,8 +69,8 @@ std::optional<Integer> Values::deriveCall(const char *function, const BinaryOper
   }
   std::string call = std::string(function) + "(" + atoms.print(left.polynomial) + ", " +
                      atoms.print(right.polynomial) + ")";
-  return Integer{atoms.derive(call, Range::ofType(64, true)), left.checks | right.checks,
-                 isSigned, !isSigned};
+  return Integer{atoms.derive(call, Range::ofType(64, true)), left.checks | right.checks, isSigned,
+                 !isSigned};
 }
 
 std::optional<Polynomial> Values::quotient(const Polynomial &dividend, int64_t divisor,
@@ -80,9 +80,8 @@ std::optional<Polynomial> Values::quotient(const Polynomial &dividend, int64_t d
   range = {std::floor(range.min / divisor), std::ceil(range.max / divisor)};
   if (dividend.isInvariant()) {
     std::string top = atoms.print(dividend), bottom = std::to_string(divisor);
-    return atoms.derive(roundsDown ? "floord(" + top + ", " + bottom + ")"
-                                   : "(" + top + ") / " + bottom,
-                        range);
+    return atoms.derive(
+        roundsDown ? "floord(" + top + ", " + bottom + ")" : "(" + top + ") / " + bottom, range);
   }
   if (!dividend.isAffine())
     return std::nullopt;

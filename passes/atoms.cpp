@@ -15,8 +15,8 @@ constexpr long double mostBlocks = 2147483647;
 
 Range operator*(const Range &a, const Range &b) {
   auto product = [](long double x, long double y) { return x == 0 || y == 0 ? 0 : x * y; };
-  auto [least, most] = std::minmax({product(a.min, b.min), product(a.min, b.max),
-                                    product(a.max, b.min), product(a.max, b.max)});
+  auto [least, most] = std::minmax(
+      {product(a.min, b.min), product(a.min, b.max), product(a.max, b.min), product(a.max, b.max)});
   return {least, most};
 }
 } // namespace
@@ -48,7 +48,8 @@ Atoms::Atoms() {
 }
 
 Atom Atoms::add(AtomInfo info) {
-  std::replace_if(info.name.begin(), info.name.end(), [](char c) { return !isAlnum(c) && c != '.'; }, '_');
+  std::replace_if(
+      info.name.begin(), info.name.end(), [](char c) { return !isAlnum(c) && c != '.'; }, '_');
   if (info.name.empty() || isDigit(info.name[0]))
     info.name.insert(0, "_");
   for (std::string stem = info.name; nameUses.count(info.name);)

@@ -27,7 +27,7 @@ struct Range {
 enum class GridVariable : uint8_t {
   Thread,
   Block,
-  BlockOffset, ///< blockIdx * blockDim
+  BlockOffset,  ///< blockIdx * blockDim
   GlobalThread, ///< BlockOffset + Thread
 };
 

@@ -34,7 +34,8 @@ static json_t *print(__isl_take isl_ast_expr *expression) {
 
 static json_t *print_condition(__isl_take isl_set *condition, __isl_keep isl_set *context) {
   isl_ast_build *build = isl_ast_build_from_context(isl_set_copy(context));
-  condition = isl_set_coalesce(isl_set_gist(isl_set_compute_divs(condition), isl_set_copy(context)));
+  condition =
+      isl_set_coalesce(isl_set_gist(isl_set_compute_divs(condition), isl_set_copy(context)));
   json_t *text = print(isl_ast_build_expr_from_set(build, condition));
   isl_ast_build_free(build);
   return text;
@@ -42,9 +43,11 @@ static json_t *print_condition(__isl_take isl_set *condition, __isl_keep isl_set
 
 static isl_bool is_bounded(__isl_keep isl_set *piece, int dimension, bool above) {
   int rank = isl_set_dim(piece, isl_dim_set);
-  isl_set *line = isl_set_project_out(isl_set_copy(piece), isl_dim_set, dimension + 1, rank - dimension - 1);
+  isl_set *line =
+      isl_set_project_out(isl_set_copy(piece), isl_dim_set, dimension + 1, rank - dimension - 1);
   line = isl_set_remove_divs(isl_set_project_out(line, isl_dim_set, 0, dimension));
-  isl_bool bounded = (above ? isl_set_dim_has_upper_bound : isl_set_dim_has_lower_bound)(line, isl_dim_set, 0);
+  isl_bool bounded =
+      (above ? isl_set_dim_has_upper_bound : isl_set_dim_has_lower_bound)(line, isl_dim_set, 0);
   isl_set_free(line);
   return bounded;
 }
@@ -61,7 +64,8 @@ static bool add_bound(json_t *bounds, isl_set **box, __isl_keep isl_set *piece,
   isl_pw_aff *subscript = isl_pw_aff_var_on_domain(
       isl_local_space_from_space(isl_set_get_space(piece)), isl_dim_set, dimension);
   isl_pw_aff *lifted = isl_pw_aff_insert_domain(isl_pw_aff_copy(bound), isl_set_get_space(piece));
-  *box = isl_set_intersect(*box, (above ? isl_pw_aff_le_set : isl_pw_aff_ge_set)(subscript, lifted));
+  *box =
+      isl_set_intersect(*box, (above ? isl_pw_aff_le_set : isl_pw_aff_ge_set)(subscript, lifted));
 
   isl_ast_build *build = isl_ast_build_from_context(isl_set_copy(when));
   json_t *text = print(isl_ast_build_expr_from_pw_aff(build, bound));
@@ -71,7 +75,8 @@ static bool add_bound(json_t *bounds, isl_set **box, __isl_keep isl_set *piece,
 
 static json_t *bound_piece(__isl_keep isl_set *piece, __isl_keep isl_set *facts, bool exact) {
   isl_set *when = isl_set_coalesce(isl_set_params(isl_set_copy(piece)));
-  isl_set *box = isl_set_intersect_params(isl_set_universe(isl_set_get_space(piece)), isl_set_copy(when));
+  isl_set *box =
+      isl_set_intersect_params(isl_set_universe(isl_set_get_space(piece)), isl_set_copy(when));
   json_t *min = json_array(), *max = json_array();
   bool ok = true;
   for (int i = 0; ok && i < isl_set_dim(piece, isl_dim_set); i++)

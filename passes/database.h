@@ -13,9 +13,13 @@ extern "C" {
 namespace gridsplit {
 
 using Json = std::unique_ptr<json_t, void (*)(json_t *)>;
-inline Json own(json_t *json) { return {json, json_decref}; }
+inline Json own(json_t *json) {
+  return {json, json_decref};
+}
 
 using CString = std::unique_ptr<char, void (*)(void *)>;
-inline CString own(char *text) { return {text, std::free}; }
+inline CString own(char *text) {
+  return {text, std::free};
+}
 
 } // namespace gridsplit

@@ -50,7 +50,8 @@ public:
 
   void visitMemIntrinsic(MemIntrinsic &call) {
     std::optional<int> size;
-    if (auto *length = dyn_cast<ConstantInt>(call.getLength()); length && length->getValue().isIntN(30))
+    if (auto *length = dyn_cast<ConstantInt>(call.getLength());
+        length && length->getValue().isIntN(30))
       size = static_cast<int>(length->getZExtValue());
     if (size == 0)
       return;
@@ -67,7 +68,8 @@ public:
       return;
     }
     effects.reachesAnything = true;
-    refuse("UnknownCall", "it uses " + describeCallee(call) + ", whose effects are not known", &call);
+    refuse("UnknownCall", "it uses " + describeCallee(call) + ", whose effects are not known",
+           &call);
   }
 
   // Arguments move by one distance on each device, so they can be compared only with each other.
@@ -115,8 +117,8 @@ private:
       forbidEscape(operand, atomic);
     if (addTyped(atomic, atomic.getOperand(0), GS_UPDATE, atomic.getOperand(1)->getType()) &&
         !atomic.use_empty())
-      refuse("AtomicResult", "it uses the result of an atomic, so its blocks may talk to each other",
-             &atomic);
+      refuse("AtomicResult",
+             "it uses the result of an atomic, so its blocks may talk to each other", &atomic);
   }
 
   bool addTyped(Instruction &instruction, const Value *pointer, gs_access_kind kind, Type *type) {
@@ -162,7 +164,8 @@ void checkSignature(const Function &kernel, const Arguments &arguments, Effects 
   if (!parameters.empty() && parameters.back().offset + parameters.back().size > mostArgumentBytes)
     finder.refuse("LargeArguments",
                   "its arguments take more than " + Twine(mostArgumentBytes) + " bytes", nullptr);
-  for (const char *attribute : {"nvvm.cluster_dim", "nvvm.maxclusterrank", "nvvm.blocksareclusters"})
+  for (const char *attribute :
+       {"nvvm.cluster_dim", "nvvm.maxclusterrank", "nvvm.blocksareclusters"})
     if (kernel.hasFnAttribute(attribute))
       finder.refuse("Cluster", "its blocks form clusters", nullptr);
 }

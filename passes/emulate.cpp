@@ -41,8 +41,9 @@ public:
     entries.reserve(kernels.size());
     for (Function *kernel : kernels)
       entries.push_back(describeKernel(*kernel));
-    GlobalVariable *image = constant(record({number(GS_IMAGE_VERSION), number(entries.size()),
-                                             table(entries), number(variables.size()), table(variables)}));
+    GlobalVariable *image =
+        constant(record({number(GS_IMAGE_VERSION), number(entries.size()), table(entries),
+                         number(variables.size()), table(variables)}));
     image->setName(GS_IMAGE_SYMBOL);
     image->setLinkage(GlobalValue::ExternalLinkage);
     retarget();
@@ -102,7 +103,8 @@ private:
                                 ConstantPointerNull::get(builder.getPtrTy()), "import");
       importNames[slot] = name;
     }
-    CallInst *call = builder.CreateCall(type, builder.CreateLoad(builder.getPtrTy(), slot), arguments);
+    CallInst *call =
+        builder.CreateCall(type, builder.CreateLoad(builder.getPtrTy(), slot), arguments);
     for (auto [index, argument] : enumerate(arguments))
       if (argument->getType()->isIntegerTy(1))
         call->addParamAttr(index, Attribute::ZExt);
@@ -148,7 +150,8 @@ private:
       if (isa<LoadInst>(instruction)) {
         checkAccess(instruction->getOperandUse(0), instruction->getType(), GS_IMAGE_READ);
       } else if (isa<StoreInst>(instruction)) {
-        checkAccess(instruction->getOperandUse(1), instruction->getOperand(0)->getType(), GS_IMAGE_WRITE);
+        checkAccess(instruction->getOperandUse(1), instruction->getOperand(0)->getType(),
+                    GS_IMAGE_WRITE);
       } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
         checkAccess(instruction->getOperandUse(0), instruction->getOperand(1)->getType(),
                     GS_IMAGE_READ | GS_IMAGE_WRITE);
@@ -169,8 +172,9 @@ private:
   }
 
   Function *buildEntry(Function &kernel, ArrayRef<Field> parameters) {
-    Function *entry = Function::Create(FunctionType::get(builder.getVoidTy(), {builder.getPtrTy()}, false),
-                                       Function::InternalLinkage, "entry", module);
+    Function *entry =
+        Function::Create(FunctionType::get(builder.getVoidTy(), {builder.getPtrTy()}, false),
+                         Function::InternalLinkage, "entry", module);
     builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
     std::vector<Value *> arguments;
     for (auto [argument, field] : zip(kernel.args(), parameters)) {
@@ -202,7 +206,8 @@ private:
       if (function.isDeclaration() && function.use_empty())
         function.eraseFromParent();
     for (GlobalVariable &variable : module.globals())
-      if (!variable.isDeclaration() && !variable.hasLocalLinkage() && variable.getName() != GS_IMAGE_SYMBOL)
+      if (!variable.isDeclaration() && !variable.hasLocalLinkage() &&
+          variable.getName() != GS_IMAGE_SYMBOL)
         variable.setVisibility(GlobalValue::HiddenVisibility);
     Triple host("x86_64-pc-linux-gnu");
     module.setTargetTriple(host);
@@ -217,6 +222,8 @@ private:
 };
 } // namespace
 
-void lowerForEmulator(Module &module) { Lowering(module).run(); }
+void lowerForEmulator(Module &module) {
+  Lowering(module).run();
+}
 
 } // namespace gridsplit

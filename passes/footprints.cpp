@@ -34,8 +34,8 @@ public:
     addWork(kernel, effects);
     json_object_update_new(summary,
                            json_pack("{so so sO sO sO sO}", "scalars", scalarList(), "values",
-                                     valueList(), "shapes", shapes.get(), "accesses", accesses.get(),
-                                     "checks", checks.get(), "work", work.get()));
+                                     valueList(), "shapes", shapes.get(), "accesses",
+                                     accesses.get(), "checks", checks.get(), "work", work.get()));
     return true;
   }
 
@@ -147,8 +147,8 @@ private:
       query.exact = false;
       if (loop && loop->getLoopDepth() <= GS_MAX_RANK)
         query = iterationsOf(values, *loop, Detail::Conjunctions);
-      json_array_append_new(work.get(), json_pack("{si si}", "instructions", count, "shape",
-                                                  shapeOf(query, true)));
+      json_array_append_new(
+          work.get(), json_pack("{si si}", "instructions", count, "shape", shapeOf(query, true)));
     }
   }
 
@@ -164,8 +164,8 @@ private:
     json_t *list = json_array();
     for (const AtomInfo &atom : values.atoms.all())
       if (!atom.expression.empty())
-        json_array_append_new(
-            list, json_pack("{ss ss}", "name", atom.name.c_str(), "value", atom.expression.c_str()));
+        json_array_append_new(list, json_pack("{ss ss}", "name", atom.name.c_str(), "value",
+                                              atom.expression.c_str()));
     return list;
   }
 

@@ -16,9 +16,9 @@ bool isFixedIn(const Value *value, const Loop &loop, const Arguments &arguments,
     return true;
   return depth < deepestStep && !isa<PHINode>(instruction) &&
          !instruction->mayReadOrWriteMemory() &&
-         all_of(instruction->operand_values(), [&](const Value *operand) {
-           return isFixedIn(operand, loop, arguments, depth + 1);
-         });
+         all_of(
+             instruction->operand_values(),
+             [&](const Value *operand) { return isFixedIn(operand, loop, arguments, depth + 1); });
 }
 
 /// Whether a comparison in the loop looks at the value, perhaps after some arithmetic.
@@ -26,8 +26,8 @@ bool isCompared(const Value &value, const Loop &loop, int depth = 0) {
   return any_of(value.users(), [&](const User *user) {
     if (!loop.contains(cast<Instruction>(user)))
       return false;
-    return isa<ICmpInst>(user) || (depth < 2 && isa<CastInst, BinaryOperator>(user) &&
-                                   isCompared(*user, loop, depth + 1));
+    return isa<ICmpInst>(user) ||
+           (depth < 2 && isa<CastInst, BinaryOperator>(user) && isCompared(*user, loop, depth + 1));
   });
 }
 
@@ -58,12 +58,14 @@ std::optional<Integer> Values::select(const Condition &condition, const Integer 
     Range first = atoms.range(a), second = atoms.range(b);
     return Range{std::min(first.min, second.min), std::max(first.max, second.max)};
   };
-  if (!condition.hasUnknown() && condition.variables().empty() &&
-      chosen.polynomial.isInvariant() && otherwise.polynomial.isInvariant()) {
-    condition.forEachLeaf([&](const Condition &leaf) { result.checks = result.checks | leaf.checks(); });
-    result.polynomial = atoms.derive(atoms.print(condition) + " ? " + atoms.print(chosen.polynomial) +
-                                         " : " + atoms.print(otherwise.polynomial),
-                                     hull(chosen.polynomial, otherwise.polynomial));
+  if (!condition.hasUnknown() && condition.variables().empty() && chosen.polynomial.isInvariant() &&
+      otherwise.polynomial.isInvariant()) {
+    condition.forEachLeaf(
+        [&](const Condition &leaf) { result.checks = result.checks | leaf.checks(); });
+    result.polynomial =
+        atoms.derive(atoms.print(condition) + " ? " + atoms.print(chosen.polynomial) + " : " +
+                         atoms.print(otherwise.polynomial),
+                     hull(chosen.polynomial, otherwise.polynomial));
     return result;
   }
   // One variable a stride, so that choosing between two rows stays affine.
@@ -109,8 +111,13 @@ std::optional<Integer> Values::stepOf(const Value *next, const PHINode &phi, con
     const auto *instruction = dyn_cast<Instruction>(next);
     unsigned opcode = instruction ? instruction->getOpcode() : 0;
     std::optional<Integer> step;
-    if (opcode == Instruction::GetElementPtr &&
-        all_of(drop_begin(instruction->operand_values()), isFixed)) {
+    if (isa<SExtInst, ZExtInst, TruncInst>(next) &&
+        bitsOf(instruction->getOperand(0)) >= bitsOf(&phi)) {
+      // `int i += size_t` is worked out in 64 bits, which keeps the congruence.
+      step = Integer{};
+      next = instruction->getOperand(0);
+    } else if (opcode == Instruction::GetElementPtr &&
+               all_of(drop_begin(instruction->operand_values()), isFixed)) {
       step = computeStep(*cast<GEPOperator>(instruction));
       next = instruction->getOperand(0);
     } else if (opcode == Instruction::Add || opcode == Instruction::Sub) {

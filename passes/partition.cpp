@@ -22,7 +22,9 @@ constexpr std::array<Intrinsic::ID, 6> gridRegisters = {
     Intrinsic::nvvm_read_ptx_sreg_ctaid_z,  Intrinsic::nvvm_read_ptx_sreg_nctaid_x,
     Intrinsic::nvvm_read_ptx_sreg_nctaid_y, Intrinsic::nvvm_read_ptx_sreg_nctaid_z};
 
-Error failure(const Twine &cause) { return createStringError(cause); }
+Error failure(const Twine &cause) {
+  return createStringError(cause);
+}
 
 bool readsGrid(const Function &function) {
   return any_of(reachableFrom(function), [](const GlobalValue *value) {

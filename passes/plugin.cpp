@@ -37,19 +37,20 @@ constexpr Step emulateStep{{}, "gridsplit-emulate", true, gridsplit::lowerForEmu
 void registerPasses(PassBuilder &builder) {
   // Under opt the user names the steps, and a later default<O3> must not run them again.
   auto namedByHand = std::make_shared<bool>(false);
-  builder.registerPipelineParsingCallback(
-      [namedByHand](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
-        const Step *step = find_if(compileSteps, [&](const Step &s) { return s.passName == name; });
-        if (step == std::end(compileSteps) && (step = &emulateStep)->passName != name)
-          return false;
-        passes.addPass(Step(*step));
-        return *namedByHand = true;
-      });
-  builder.registerPipelineStartEPCallback([namedByHand](ModulePassManager &passes, OptimizationLevel) {
-    if (!*namedByHand)
-      for (const Step &step : compileSteps)
-        passes.addPass(Step(step));
+  builder.registerPipelineParsingCallback([namedByHand](StringRef name, ModulePassManager &passes,
+                                                        ArrayRef<PassBuilder::PipelineElement>) {
+    const Step *step = find_if(compileSteps, [&](const Step &s) { return s.passName == name; });
+    if (step == std::end(compileSteps) && (step = &emulateStep)->passName != name)
+      return false;
+    passes.addPass(Step(*step));
+    return *namedByHand = true;
   });
+  builder.registerPipelineStartEPCallback(
+      [namedByHand](ModulePassManager &passes, OptimizationLevel) {
+        if (!*namedByHand)
+          for (const Step &step : compileSteps)
+            passes.addPass(Step(step));
+      });
 }
 } // namespace
 

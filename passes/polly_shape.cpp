@@ -38,7 +38,8 @@ private:
   void set(const char *name, bool value) {
     auto *option = static_cast<cl::opt<bool> *>(cl::getRegisteredOptions().lookup(name));
     if (!option)
-      reportFatalUsageError(Twine("gridsplit needs an LLVM with Polly built in: no option ") + name);
+      reportFatalUsageError(Twine("gridsplit needs an LLVM with Polly built in: no option ") +
+                            name);
     saved.emplace_back(option, option->getValue());
     option->setValue(value);
   }
@@ -65,7 +66,8 @@ public:
     isl_set *domain = domainOf(skeleton.iteration);
     for (const Instruction *marker : skeleton.conditions) {
       // Polly removes a statement that never runs.
-      isl_set *holds = stores.count(marker) ? domainOf(marker) : isl_set_empty(isl_set_get_space(domain));
+      isl_set *holds =
+          stores.count(marker) ? domainOf(marker) : isl_set_empty(isl_set_get_space(domain));
       domain = isl_set_coalesce(isl_set_intersect(domain, holds));
     }
     isl_map *map = isl_map_from_domain(domain);
@@ -102,7 +104,8 @@ private:
   isl_map *nameParameters(isl_map *map) {
     for (int i = isl_map_dim(map, isl_dim_param) - 1; i >= 0; i--) {
       isl::id id = isl::manage(isl_map_get_dim_id(map, isl_dim_param, i));
-      const Value *argument = cast<SCEVUnknown>(static_cast<const SCEV *>(id.get_user()))->getValue();
+      const Value *argument =
+          cast<SCEVUnknown>(static_cast<const SCEV *>(id.get_user()))->getValue();
       auto term = skeleton.parameters.find(argument);
       if (term == skeleton.parameters.end()) {
         map = isl_map_project_out(map, isl_dim_param, i, 1);

@@ -189,7 +189,8 @@ private:
     };
     bound(GridVariable::Thread, 0, builtin(GS_BLOCK_DIM) - 1);
     bool block = bound(GridVariable::Block, builtin(GS_FIRST_BLOCK), builtin(GS_LAST_BLOCK));
-    bool global = bound(GridVariable::GlobalThread, builtin(GS_FIRST_THREAD), builtin(GS_LAST_THREAD));
+    bool global =
+        bound(GridVariable::GlobalThread, builtin(GS_FIRST_THREAD), builtin(GS_LAST_THREAD));
     bool offset = bound(GridVariable::BlockOffset, builtin(GS_FIRST_THREAD),
                         builtin(GS_LAST_THREAD) - builtin(GS_BLOCK_DIM) + 1);
     if (offset || (block && global))

@@ -66,7 +66,8 @@ private:
     Value *sum = builder.getInt64(polynomial.coefficient({}));
     for (const auto &[term, factor] : polynomial.terms())
       if (!(term == Term{}))
-        sum = builder.CreateNSWAdd(sum, builder.CreateNSWMul(symbols[term], builder.getInt64(factor)));
+        sum = builder.CreateNSWAdd(sum,
+                                   builder.CreateNSWMul(symbols[term], builder.getInt64(factor)));
     return sum;
   }
 
@@ -117,7 +118,8 @@ private:
     buildNest(level + 1);
     jumpToNewBlock();
     counter->addIncoming(builder.getInt64(0), preheader);
-    counter->addIncoming(builder.CreateNSWAdd(counter, builder.getInt64(1)), builder.GetInsertBlock());
+    counter->addIncoming(builder.CreateNSWAdd(counter, builder.getInt64(1)),
+                         builder.GetInsertBlock());
     // Polly silently drops the parameter values that make a loop endless, so every loop has an end.
     Value *again = builder.CreateICmpSLT(counter, nextArgument++);
     if (!loop.continues.isAlways())

@@ -42,7 +42,8 @@ unsigned bitsOf(const Value *value) {
 
 Values::Values(const Arguments &arguments, const DominatorTree &dominators, const LoopInfo &loops,
                const std::set<Reading> &opaque)
-    : loops(loops), paths(dominators, loops, [this](const Value *value) { return condition(value); }),
+    : loops(loops),
+      paths(dominators, loops, [this](const Value *value) { return condition(value); }),
       arguments(arguments), opaque(opaque) {}
 
 Atom Values::counter(const Loop &loop) {

@@ -41,12 +41,13 @@ Integer Values::read(const Value *value, bool isSigned, const Instruction &user)
   Integer result = integer(value);
   unsigned bits = bitsOf(value);
   if (auto constant = result.polynomial.constant(); constant && bits <= 32)
-    result.polynomial = isSigned ? SignExtend64(*constant, bits)
-                                 : *constant & largestValue(bits, false);
+    result.polynomial =
+        isSigned ? SignExtend64(*constant, bits) : *constant & largestValue(bits, false);
   Range type = Range::ofType(bits, isSigned), known = atoms.range(result.polynomial);
   if (result.isSigned || result.isUnsigned) {
     Range other = Range::ofType(bits, result.isSigned);
-    known = {std::max(known.min, result.isUnsigned ? 0 : other.min), std::min(known.max, other.max)};
+    known = {std::max(known.min, result.isUnsigned ? 0 : other.min),
+             std::min(known.max, other.max)};
   }
   if (!known.isInside(type)) {
     Reading reading{value, user.getParent()};
@@ -58,7 +59,8 @@ Integer Values::read(const Value *value, bool isSigned, const Instruction &user)
     } else {
       int64_t largest = largestValue(bits, isSigned);
       if (known.min < type.min)
-        require(result, result.polynomial + (isSigned ? largest + 1 : 0), reading.second, user, reading);
+        require(result, result.polynomial + (isSigned ? largest + 1 : 0), reading.second, user,
+                reading);
       if (known.max > type.max)
         require(result, -result.polynomial + largest, reading.second, user, reading);
     }

@@ -68,24 +68,23 @@ static void write_json(const gs_kernel_record *total) {
   json_t *devices = json_array(), *list = json_array();
   for (int i = 0; i < gs_report.device_count; i++) {
     const gs_device_record *device = &gs_report.devices[i];
-    json_array_append_new(devices,
-                          json_pack("{so sI sI sI}", "name", printable(device->name), "launches",
-                                    device->launches, "blocks", device->blocks, "peak_bytes",
-                                    device->peak_bytes));
+    json_array_append_new(devices, json_pack("{so sI sI sI}", "name", printable(device->name),
+                                             "launches", device->launches, "blocks", device->blocks,
+                                             "peak_bytes", device->peak_bytes));
   }
   for (ptrdiff_t i = 0; i < shlen(kernels); i++) {
     const gs_kernel_record *kernel = kernels[i].value;
     if (kernel->launches)
-      json_array_append_new(list, json_pack("{so sI sI so?}", "name", printable(kernel->name),
-                                            "launches", kernel->launches, "split_launches",
-                                            kernel->split_launches, "reason",
-                                            printable(reason_of(kernel))));
+      json_array_append_new(list,
+                            json_pack("{so sI sI so?}", "name", printable(kernel->name), "launches",
+                                      kernel->launches, "split_launches", kernel->split_launches,
+                                      "reason", printable(reason_of(kernel))));
   }
-  json_t *root = json_pack("{si sI sI s{sI sI sI sI} so so}", "version", 1, "launches",
-                           total->launches, "split_launches", total->split_launches, "bytes",
-                           "host_to_device", gs_report.host_to_device, "device_to_host",
-                           gs_report.device_to_host, "device_to_device", gs_report.device_to_device,
-                           "through_host", gs_report.through_host, "devices", devices, "kernels", list);
+  json_t *root = json_pack(
+      "{si sI sI s{sI sI sI sI} so so}", "version", 1, "launches", total->launches,
+      "split_launches", total->split_launches, "bytes", "host_to_device", gs_report.host_to_device,
+      "device_to_host", gs_report.device_to_host, "device_to_device", gs_report.device_to_device,
+      "through_host", gs_report.through_host, "devices", devices, "kernels", list);
   bool written = json_dumpf(root, json_file, JSON_INDENT(2)) == 0 && fputc('\n', json_file) != EOF;
   if (fclose(json_file) != 0 || !written)
     gs_warn("GRIDSPLIT_REPORT: cannot write the report: %s", strerror(errno));

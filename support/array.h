@@ -5,7 +5,7 @@
 
 /// Loops over an stb_ds array; `item` points at each element in turn.
 #define GS_EACH(item, array)                                                                       \
-  for (__typeof__((array)[0]) *(item) = (array), *item##_end = (item) ? (item) + arrlen(item) : 0; \
+  for (__typeof__((array)[0]) *item = (array), *item##_end = (item) ? (item) + arrlen(item) : 0;   \
        (item) != item##_end; ++(item))
 
 /// Empties an array and keeps its storage.
@@ -27,7 +27,7 @@ void *gs_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, mallo
   __extension__({                                                                                  \
     ptrdiff_t low_ = 0;                                                                            \
     for (ptrdiff_t high_ = arrlen(array); low_ < high_;) {                                         \
-      const __typeof__((array)[0]) *(item) = &(array)[(low_ + high_) / 2];                         \
+      const __typeof__((array)[0]) *item = &(array)[(low_ + high_) / 2];                           \
       if (condition)                                                                               \
         high_ = (low_ + high_) / 2;                                                                \
       else                                                                                         \

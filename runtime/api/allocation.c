@@ -20,11 +20,13 @@ CUresult gs_api_alloc(CUdeviceptr *address, size_t size) {
 
 CUresult gs_api_alloc_pitched(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
                               unsigned element_size) {
-  if (!pitch || width > SIZE_MAX / 2 || (element_size != 4 && element_size != 8 && element_size != 16))
+  if (!pitch || width > SIZE_MAX / 2 ||
+      (element_size != 4 && element_size != 8 && element_size != 16))
     return CUDA_ERROR_INVALID_VALUE;
   size_t size = 0;
   *pitch = GS_ROUND_UP(width, PITCH_ALIGNMENT);
-  return __builtin_mul_overflow(*pitch, height, &size) ? CUDA_ERROR_OUT_OF_MEMORY : gs_api_alloc(address, size);
+  return __builtin_mul_overflow(*pitch, height, &size) ? CUDA_ERROR_OUT_OF_MEMORY
+                                                       : gs_api_alloc(address, size);
 }
 
 static CUresult free_outside_window(CUdeviceptr address) {

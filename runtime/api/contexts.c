@@ -42,7 +42,7 @@ CUresult gs_api_context_retain(CUcontext *context, CUdevice device) {
 }
 
 static void free_resources(void) {
-  GS_EACH_DEVICE(device)
+  GS_EACH_DEVICE (device)
     gs_device_synchronize(device);
   gs_modules_close();
   gs_buffers_close();
@@ -75,7 +75,8 @@ CUresult gs_api_context_reset(CUdevice device) {
   return references > 0 ? gs_devices_open_primary(!gs_session.direct) : CUDA_SUCCESS;
 }
 
-CUresult gs_api_context_create(CUcontext *context, bool has_limits, unsigned flags, CUdevice device) {
+CUresult gs_api_context_create(CUcontext *context, bool has_limits, unsigned flags,
+                               CUdevice device) {
   if (has_limits)
     return CUDA_ERROR_NOT_SUPPORTED;
   // Mapping host memory is always on, and a primary context rejects the flag.
@@ -86,7 +87,9 @@ CUresult gs_api_context_create(CUcontext *context, bool has_limits, unsigned fla
   return gs_driver.cuCtxPushCurrent(*context);
 }
 
-static bool is_ours(CUcontext context) { return references > 0 && context == gs_devices.at[0].context; }
+static bool is_ours(CUcontext context) {
+  return references > 0 && context == gs_devices.at[0].context;
+}
 
 CUresult gs_api_context_destroy(CUcontext context) {
   if (!is_ours(context))

@@ -11,6 +11,7 @@ CUresult gs_api_device(CUdevice *device, int ordinal);
 CUresult gs_api_context_retain(CUcontext *context, CUdevice device);
 CUresult gs_api_context_release(CUdevice device);
 CUresult gs_api_context_reset(CUdevice device);
-CUresult gs_api_context_create(CUcontext *context, bool has_limits, unsigned flags, CUdevice device);
+CUresult gs_api_context_create(CUcontext *context, bool has_limits, unsigned flags,
+                               CUdevice device);
 CUresult gs_api_context_destroy(CUcontext context);
 CUresult gs_api_context_synchronize(CUcontext context);

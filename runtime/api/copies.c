@@ -37,7 +37,9 @@ static CUresult describe(side *result, CUdeviceptr address, size_t extent, bool 
   return CUDA_SUCCESS;
 }
 
-static gs_range range_of(const side *which) { return (gs_range){which->buffer, which->span}; }
+static gs_range range_of(const side *which) {
+  return (gs_range){which->buffer, which->span};
+}
 
 static CUresult run_on_primary(CUstream handle, const transfer *work) {
   gs_footprint footprint = {0};
@@ -86,21 +88,26 @@ static CUresult queue_linear(const transfer *work, CUstream stream) {
 
 /// A stray device pointer must not pass for pageable memory, which the driver would follow.
 static CUresult queue_upload(const transfer *work, CUstream stream) {
-  return gs_driver.cuMemcpyHtoDAsync(work->to.span.begin, (const void *)work->from.span.begin, work->bytes, stream);
+  return gs_driver.cuMemcpyHtoDAsync(work->to.span.begin, (const void *)work->from.span.begin,
+                                     work->bytes, stream);
 }
 
 static CUresult queue_download(const transfer *work, CUstream stream) {
-  return gs_driver.cuMemcpyDtoHAsync((void *)work->to.span.begin, work->from.span.begin, work->bytes, stream);
+  return gs_driver.cuMemcpyDtoHAsync((void *)work->to.span.begin, work->from.span.begin,
+                                     work->bytes, stream);
 }
 
 static CUresult queue_on_device(const transfer *work, CUstream stream) {
-  return gs_driver.cuMemcpyDtoDAsync(work->to.span.begin, work->from.span.begin, work->bytes, stream);
+  return gs_driver.cuMemcpyDtoDAsync(work->to.span.begin, work->from.span.begin, work->bytes,
+                                     stream);
 }
 
 CUresult gs_api_copy(CUstream handle, bool blocking, gs_direction direction, CUdeviceptr to,
                      CUdeviceptr from, size_t size) {
-  static __typeof__(&queue_linear) const calls[] = {[GS_INFERRED] = queue_linear, [GS_UPLOAD] = queue_upload,
-                                                    [GS_DOWNLOAD] = queue_download, [GS_ON_DEVICE] = queue_on_device};
+  static __typeof__(&queue_linear) const calls[] = {[GS_INFERRED] = queue_linear,
+                                                    [GS_UPLOAD] = queue_upload,
+                                                    [GS_DOWNLOAD] = queue_download,
+                                                    [GS_ON_DEVICE] = queue_on_device};
   if (size == 0)
     return CUDA_SUCCESS;
   if (!to || !from)
@@ -123,7 +130,8 @@ typedef struct pitched {
   size_t x, y, z, pitch, height;
 } pitched;
 
-static CUresult describe_pitched(side *result, pitched place, size_t width, size_t height, size_t depth) {
+static CUresult describe_pitched(side *result, pitched place, size_t width, size_t height,
+                                 size_t depth) {
   if (place.type == CU_MEMORYTYPE_HOST || place.type == CU_MEMORYTYPE_ARRAY) {
     *result = (side){.on_host = place.type == CU_MEMORYTYPE_HOST};
     return CUDA_SUCCESS;
@@ -133,8 +141,8 @@ static CUresult describe_pitched(side *result, pitched place, size_t width, size
   return describe(result, place.device + first, extent, false);
 }
 
-static CUresult run_pitched(CUstream handle, bool blocking, transfer *work, pitched to, pitched from,
-                            const size_t size[3]) {
+static CUresult run_pitched(CUstream handle, bool blocking, transfer *work, pitched to,
+                            pitched from, const size_t size[3]) {
   if ((work->bytes = size[0] * size[1] * size[2]) == 0)
     return CUDA_SUCCESS;
   GS_TRY(describe_pitched(&work->to, to, size[0], size[1], size[2]));
@@ -149,10 +157,12 @@ static CUresult queue_2d(const transfer *work, CUstream stream) {
 CUresult gs_api_copy_2d(CUstream handle, bool blocking, const CUDA_MEMCPY2D *copy) {
   if (!copy)
     return CUDA_ERROR_INVALID_VALUE;
-  pitched to = {copy->dstMemoryType, copy->dstDevice, copy->dstXInBytes, copy->dstY, 0, copy->dstPitch, 0};
-  pitched from = {copy->srcMemoryType, copy->srcDevice, copy->srcXInBytes, copy->srcY, 0, copy->srcPitch, 0};
-  return run_pitched(handle, blocking, &(transfer){.queue = queue_2d, .description = copy}, to, from,
-                     (size_t[]){copy->WidthInBytes, copy->Height, 1});
+  pitched to = {
+      copy->dstMemoryType, copy->dstDevice, copy->dstXInBytes, copy->dstY, 0, copy->dstPitch, 0};
+  pitched from = {
+      copy->srcMemoryType, copy->srcDevice, copy->srcXInBytes, copy->srcY, 0, copy->srcPitch, 0};
+  return run_pitched(handle, blocking, &(transfer){.queue = queue_2d, .description = copy}, to,
+                     from, (size_t[]){copy->WidthInBytes, copy->Height, 1});
 }
 
 static CUresult queue_3d(const transfer *work, CUstream stream) {
@@ -162,10 +172,12 @@ static CUresult queue_3d(const transfer *work, CUstream stream) {
 CUresult gs_api_copy_3d(CUstream handle, bool blocking, const CUDA_MEMCPY3D *copy) {
   if (!copy)
     return CUDA_ERROR_INVALID_VALUE;
-  pitched to = {copy->dstMemoryType, copy->dstDevice, copy->dstXInBytes, copy->dstY, copy->dstZ, copy->dstPitch, copy->dstHeight};
-  pitched from = {copy->srcMemoryType, copy->srcDevice, copy->srcXInBytes, copy->srcY, copy->srcZ, copy->srcPitch, copy->srcHeight};
-  return run_pitched(handle, blocking, &(transfer){.queue = queue_3d, .description = copy}, to, from,
-                     (size_t[]){copy->WidthInBytes, copy->Height, copy->Depth});
+  pitched to = {copy->dstMemoryType, copy->dstDevice, copy->dstXInBytes, copy->dstY,
+                copy->dstZ,          copy->dstPitch,  copy->dstHeight};
+  pitched from = {copy->srcMemoryType, copy->srcDevice, copy->srcXInBytes, copy->srcY,
+                  copy->srcZ,          copy->srcPitch,  copy->srcHeight};
+  return run_pitched(handle, blocking, &(transfer){.queue = queue_3d, .description = copy}, to,
+                     from, (size_t[]){copy->WidthInBytes, copy->Height, copy->Depth});
 }
 
 static CUresult queue_fill(const transfer *work, CUstream stream) {
@@ -175,18 +187,23 @@ static CUresult queue_fill(const transfer *work, CUstream stream) {
     return gs_queue_fill((gs_queue){0, stream}, fill->address, fill->value, fill->element_size,
                          fill->count * fill->element_size);
   if (fill->element_size == 1)
-    return gs_driver.cuMemsetD2D8Async(fill->address, pitch, fill->value, fill->count, fill->rows, stream);
+    return gs_driver.cuMemsetD2D8Async(fill->address, pitch, fill->value, fill->count, fill->rows,
+                                       stream);
   if (fill->element_size == 2)
-    return gs_driver.cuMemsetD2D16Async(fill->address, pitch, fill->value, fill->count, fill->rows, stream);
-  return gs_driver.cuMemsetD2D32Async(fill->address, pitch, fill->value, fill->count, fill->rows, stream);
+    return gs_driver.cuMemsetD2D16Async(fill->address, pitch, fill->value, fill->count, fill->rows,
+                                        stream);
+  return gs_driver.cuMemsetD2D32Async(fill->address, pitch, fill->value, fill->count, fill->rows,
+                                      stream);
 }
 
 CUresult gs_api_fill(CUstream handle, bool blocking, gs_fill fill) {
   size_t row = 0, extent = 0;
   if (fill.count == 0 || fill.rows == 0)
     return CUDA_SUCCESS;
-  if (fill.address % fill.element_size != 0 || __builtin_mul_overflow(fill.count, fill.element_size, &row) ||
-      __builtin_mul_overflow(fill.rows - 1, fill.pitch, &extent) || __builtin_add_overflow(extent, row, &extent))
+  if (fill.address % fill.element_size != 0 ||
+      __builtin_mul_overflow(fill.count, fill.element_size, &row) ||
+      __builtin_mul_overflow(fill.rows - 1, fill.pitch, &extent) ||
+      __builtin_add_overflow(extent, row, &extent))
     return CUDA_ERROR_INVALID_VALUE;
   transfer work = {.queue = queue_fill, .description = &fill};
   GS_TRY(describe(&work.to, fill.address, extent, false));

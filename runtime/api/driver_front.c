@@ -18,11 +18,13 @@
 #define DEFINE_PAIR(symbol, suffix, type, parameters, choice, ...)                                 \
   type symbol, symbol##suffix;                                                                     \
   DEFINE(symbol, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_LEGACY), __VA_ARGS__)     \
-  DEFINE(symbol##suffix, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_PER_THREAD), __VA_ARGS__)
+  DEFINE(symbol##suffix, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_PER_THREAD),      \
+         __VA_ARGS__)
 #define GIVEN_OR(fallback) stream ? stream : (fallback)
 #define ALWAYS(fallback) (fallback)
 
-#define GS_OLD_CALL(name, need, parameters, ...) DEFINE(gridsplit_##name, need, parameters, , __VA_ARGS__)
+#define GS_OLD_CALL(name, need, parameters, ...)                                                   \
+  DEFINE(gridsplit_##name, need, parameters, , __VA_ARGS__)
 #define GS_CALL(name, need, parameters, ...)                                                       \
   __typeof__(name) gridsplit_##name;                                                               \
   DEFINE(gridsplit_##name, need, parameters, , __VA_ARGS__)

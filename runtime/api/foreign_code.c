@@ -9,8 +9,9 @@
 #include <string.h>
 
 /// These open libraries only for purposes of their own.
-static const char *const trusted[] = {"libc.so",  "libdl.so", "ld-linux", "libgomp.",  "libomp.",
-                                      "libasan.", "liblsan.", "libtsan.", "libubsan.", "libclang_rt."};
+static const char *const trusted[] = {"libc.so",   "libdl.so",    "ld-linux", "libgomp.",
+                                      "libomp.",   "libasan.",    "liblsan.", "libtsan.",
+                                      "libubsan.", "libclang_rt."};
 
 typedef struct search {
   gs_message *reason;
@@ -21,7 +22,7 @@ static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static const ElfW(Dyn) *dynamic_section(const struct dl_phdr_info *object) {
+static const ElfW(Dyn) * dynamic_section(const struct dl_phdr_info *object) {
   for (int i = 0; i < object->dlpi_phnum; i++)
     if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
       return (const ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
@@ -31,7 +32,8 @@ static const ElfW(Dyn) *dynamic_section(const struct dl_phdr_info *object) {
 static bool opens_libraries(const struct dl_phdr_info *object) {
   uintptr_t names = 0;
   size_t size = 0;
-  for (const ElfW(Dyn) *entry = dynamic_section(object); entry && entry->d_tag != DT_NULL; entry++) {
+  for (const ElfW(Dyn) *entry = dynamic_section(object); entry && entry->d_tag != DT_NULL;
+       entry++) {
     if (entry->d_tag == DT_STRTAB)
       names = entry->d_un.d_ptr;
     if (entry->d_tag == DT_STRSZ)
@@ -63,4 +65,6 @@ static int visit(struct dl_phdr_info *object, size_t size, void *data) {
                   *name ? name : "the program");
 }
 
-bool gs_find_foreign_code(gs_message *reason) { return dl_iterate_phdr(visit, &(search){reason, false}); }
+bool gs_find_foreign_code(gs_message *reason) {
+  return dl_iterate_phdr(visit, &(search){reason, false});
+}

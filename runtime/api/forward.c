@@ -22,7 +22,9 @@ static const char *const harmless[] = {
 
 static _Thread_local CUresult failure;
 
-static CUresult fail(void) { return failure; }
+static CUresult fail(void) {
+  return failure;
+}
 
 static bool is_harmless(const char *name) {
   size_t length = strcspn(name, "_");
@@ -43,7 +45,7 @@ static CUresult gather(void) {
   gs_footprint_free(&everything);
   GS_TRY(result);
   // Under the lock, so that no other thread queues split work in the meantime.
-  GS_EACH_DEVICE(device)
+  GS_EACH_DEVICE (device)
     GS_TRY(gs_device_synchronize(device));
   return CUDA_SUCCESS;
 }
@@ -51,14 +53,16 @@ static CUresult gather(void) {
 static CUresult prepare(gs_forward_slot *slot) {
   void *function = gs_driver_find(slot->name);
   if (!function) {
-    gs_warn("the %s has no %s", gs_session.settings.device_kind == GS_EMULATED ? "emulator" : "driver", slot->name);
+    gs_warn("the %s has no %s",
+            gs_session.settings.device_kind == GS_EMULATED ? "emulator" : "driver", slot->name);
     return CUDA_ERROR_NOT_SUPPORTED;
   }
   if (!gs_session.direct && !is_harmless(slot->name)) {
     if (gs_devices.open_count > 0)
       GS_TRY(gather());
     gs_session.direct = true;
-    gs_fail(&gs_session.direct_reason, "the program calls %s, whose effects gridsplit does not track", slot->name);
+    gs_fail(&gs_session.direct_reason,
+            "the program calls %s, whose effects gridsplit does not track", slot->name);
     if (gs_devices.count > 0)
       gs_warn("running on one device from here on: %s", gs_session.direct_reason.text);
   }

@@ -30,23 +30,27 @@ static const char *arguments_in_extra(void **extra, const gs_summary *summary) {
   }
   // A struct of the arguments may end in padding.
   size_t least = summary->argument_bytes;
-  return size && *size >= least && *size <= GS_ROUND_UP(least, _Alignof(max_align_t)) ? buffer : NULL;
+  return size && *size >= least && *size <= GS_ROUND_UP(least, _Alignof(max_align_t)) ? buffer
+                                                                                      : NULL;
 }
 
 /// The arguments in the summary's layout, perhaps in `storage`. NULL if the call is malformed.
-static const char *pack_arguments(const gs_kernel_call *call, const gs_summary *summary, char *storage) {
+static const char *pack_arguments(const gs_kernel_call *call, const gs_summary *summary,
+                                  char *storage) {
   if (call->extra)
     return call->parameters ? NULL : arguments_in_extra(call->extra, summary);
   for (ptrdiff_t i = 0; i < arrlen(summary->parameters); i++) {
     if (!call->parameters || !call->parameters[i])
       return NULL;
-    memcpy(storage + summary->parameters[i].offset, call->parameters[i], summary->parameters[i].size);
+    memcpy(storage + summary->parameters[i].offset, call->parameters[i],
+           summary->parameters[i].size);
   }
   return storage;
 }
 
 /// Each part of an invalid grid could be valid, so the driver must see the original.
-static bool has_valid_shape(const gs_kernel_call *call, const gs_kernel *kernel, uint64_t *threads) {
+static bool has_valid_shape(const gs_kernel_call *call, const gs_kernel *kernel,
+                            uint64_t *threads) {
   *threads = 1;
   for (int axis = 0; axis < 3; axis++) {
     *threads *= call->block[axis];
@@ -66,7 +70,8 @@ static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, c
   uint64_t threads = 0;
   if (!kernel->summary)
     return request;
-  if (has_valid_shape(call, kernel, &threads) && (request.arguments = pack_arguments(call, kernel->summary, storage)))
+  if (has_valid_shape(call, kernel, &threads) &&
+      (request.arguments = pack_arguments(call, kernel->summary, storage)))
     request.summary = kernel->summary;
   else
     request.obstacle = "its arguments do not match the kernel";
@@ -94,7 +99,7 @@ static CUresult run_part(const launch *work, gs_stream *stream, const gs_part *p
   const gs_summary *summary = work->request.summary;
   char arguments[summary->argument_bytes + 1];
   memcpy(arguments, work->request.arguments, summary->argument_bytes);
-  GS_EACH(pointer, summary->pointers) {
+  GS_EACH (pointer, summary->pointers) {
     CUdeviceptr address = gs_pointer_argument(pointer, arguments);
     address = address ? gs_device_address(part->device, address) : 0;
     memcpy(arguments + pointer->offset, &address, sizeof address);
@@ -121,16 +126,16 @@ static CUresult run_part(const launch *work, gs_stream *stream, const gs_part *p
 
 /// All transfers are queued before any part, so each copies the bytes of before this launch.
 static CUresult prepare_parts(const launch *work, gs_stream *stream) {
-  GS_EACH(part, work->plan.parts)
+  GS_EACH (part, work->plan.parts)
     GS_TRY(gs_function_load(&work->kernel->part, part->device));
   GS_TRY(gs_stream_fork(stream));
-  GS_EACH(part, work->plan.parts)
+  GS_EACH (part, work->plan.parts)
     GS_TRY(gs_memory_prepare(stream, part->device, &part->footprint));
   return CUDA_SUCCESS;
 }
 
 static CUresult run_parts(const launch *work, gs_stream *stream) {
-  GS_EACH(part, work->plan.parts) {
+  GS_EACH (part, work->plan.parts) {
     CUresult result = run_part(work, stream, part);
     // Neighbours will wait for this part, and should not wait for what follows it.
     if (result == CUDA_SUCCESS)
@@ -160,7 +165,8 @@ static CUresult run_plan(launch *work) {
     CUresult result = prepare_parts(work, stream);
     if (result == CUDA_SUCCESS)
       return run_parts(work, stream);
-    gs_fail(&work->kernel->obstacle, "another device could not take its part (%s)", gs_error_text(result));
+    gs_fail(&work->kernel->obstacle, "another device could not take its part (%s)",
+            gs_error_text(result));
     work->request.obstacle = work->kernel->obstacle.text;
     plan_again(work);
   }

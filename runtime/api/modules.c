@@ -120,7 +120,8 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
   if (!summary || !gs_function_has_parameters(function, summary->parameters))
     return false;
   if (!summary->refusal) {
-    kernel->part = (gs_function){.code = &kernel->module->code, .name = gs_summary_part_name(summary)};
+    kernel->part =
+        (gs_function){.code = &kernel->module->code, .name = gs_summary_part_name(summary)};
     if (gs_function_load(&kernel->part, 0) != CUDA_SUCCESS)
       return false;
   }

@@ -12,18 +12,24 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUresult sticky_error;
 static CUresult init_result = CUDA_ERROR_NOT_INITIALIZED;
 
-void gs_lock(void) { pthread_mutex_lock(&lock); }
+void gs_lock(void) {
+  pthread_mutex_lock(&lock);
+}
 
-void gs_unlock(void) { pthread_mutex_unlock(&lock); }
+void gs_unlock(void) {
+  pthread_mutex_unlock(&lock);
+}
 
 static CUresult load(gs_message *error) {
-  if (!gs_settings_read(&gs_session.settings, error) || !gs_report_open(&gs_session.settings, error))
+  if (!gs_settings_read(&gs_session.settings, error) ||
+      !gs_report_open(&gs_session.settings, error))
     return CUDA_ERROR_INVALID_VALUE;
   gs_links_forbid(gs_session.settings.peer_off);
   // Before the driver is loaded, since that is foreign code itself.
   gs_session.direct = gs_find_foreign_code(&gs_session.direct_reason);
-  return gs_driver_load(gs_session.settings.device_kind == GS_EMULATED, error) ? CUDA_SUCCESS
-                                                                               : CUDA_ERROR_NO_DEVICE;
+  return gs_driver_load(gs_session.settings.device_kind == GS_EMULATED, error)
+             ? CUDA_SUCCESS
+             : CUDA_ERROR_NO_DEVICE;
 }
 
 static CUresult load_once(void) {
@@ -101,9 +107,13 @@ CUresult gs_leave(CUresult result) {
   return result;
 }
 
-CUresult gs_session_poison(CUresult error) { return sticky_error = error; }
+CUresult gs_session_poison(CUresult error) {
+  return sticky_error = error;
+}
 
-void gs_session_clear_error(void) { sticky_error = CUDA_SUCCESS; }
+void gs_session_clear_error(void) {
+  sticky_error = CUDA_SUCCESS;
+}
 
 CUresult gs_api_error_text(const char *text, const char **result) {
   return result && (*result = text) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;

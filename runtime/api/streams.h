@@ -12,4 +12,5 @@ CUresult gs_api_stream_destroy(CUstream handle);
 CUresult gs_api_stream_wait(CUstream handle, CUevent event, unsigned flags);
 CUresult gs_api_event_record(CUstream handle, CUevent event, unsigned flags);
 CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data);
-CUresult gs_api_stream_callback(CUstream handle, CUstreamCallback function, void *data, unsigned flags);
+CUresult gs_api_stream_callback(CUstream handle, CUstreamCallback function, void *data,
+                                unsigned flags);

@@ -19,7 +19,7 @@ CUresult gs_function_load(gs_function *function, int device) {
     GS_TRY(gs_driver.cuModuleLoadDataEx(module, function->code->text, 0, NULL, NULL));
   CUfunction handle = NULL;
   GS_TRY(gs_driver.cuModuleGetFunction(&handle, *module, function->name));
-  GS_EACH(setting, function->settings)
+  GS_EACH (setting, function->settings)
     GS_TRY(gs_driver.cuFuncSetAttribute(handle, setting->attribute, setting->value));
   int threads = gs_function_max_threads(handle);
   function->max_threads = device == 0 ? threads : GS_MIN(function->max_threads, threads);
@@ -32,10 +32,11 @@ CUresult gs_function_set(gs_function *function, gs_function_setting setting) {
     if (function->settings[i].attribute == setting.attribute)
       arrdel(function->settings, i);
   arrput(function->settings, setting);
-  GS_EACH_DEVICE(device)
+  GS_EACH_DEVICE (device)
     if (function->handles[device]) {
       GS_TRY(gs_device_use(device));
-      GS_TRY(gs_driver.cuFuncSetAttribute(function->handles[device], setting.attribute, setting.value));
+      GS_TRY(gs_driver.cuFuncSetAttribute(function->handles[device], setting.attribute,
+                                          setting.value));
     }
   return CUDA_SUCCESS;
 }
@@ -55,7 +56,7 @@ bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters) {
 }
 
 void gs_code_free(gs_code *code) {
-  GS_EACH_DEVICE(device)
+  GS_EACH_DEVICE (device)
     if (device > 0 && code->modules[device] && gs_device_use(device) == CUDA_SUCCESS)
       gs_driver.cuModuleUnload(code->modules[device]);
   free(code->text);

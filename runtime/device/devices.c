@@ -55,7 +55,8 @@ CUresult gs_devices_find(const gs_settings *settings, gs_message *error) {
   for (int i = 0; i < wanted; i++) {
     int ordinal = kind == GS_LISTED_GPUS ? settings->ordinals[i] : kind == GS_SLICES ? 0 : i;
     if (ordinal >= present) {
-      gs_fail(error, "GRIDSPLIT_DEVICES names GPU %d, but the driver sees only %d", ordinal, present);
+      gs_fail(error, "GRIDSPLIT_DEVICES names GPU %d, but the driver sees only %d", ordinal,
+              present);
       return CUDA_ERROR_INVALID_DEVICE;
     }
     GS_TRY(add_device(ordinal));
@@ -79,7 +80,9 @@ static CUresult make_current(CUcontext context) {
   return CUDA_SUCCESS;
 }
 
-void gs_devices_leave(void) { make_current(programs_context); }
+void gs_devices_leave(void) {
+  make_current(programs_context);
+}
 
 CUresult gs_device_use(int device) {
   // With no window, the program may also work in a context that a library made.

@@ -4,7 +4,7 @@
 #include "runtime/device/driver.h"
 #include "runtime/settings.h"
 
-#define GS_EACH_DEVICE(device) for (int(device) = 0; (device) < gs_devices.open_count; (device)++)
+#define GS_EACH_DEVICE(device) for (int device = 0; (device) < gs_devices.open_count; (device)++)
 
 typedef struct gs_device {
   CUdevice gpu; ///< Slices share theirs.

@@ -12,9 +12,13 @@
 gs_driver_table gs_driver;
 static void *library;
 
-static CUresult unsupported(void) { return CUDA_ERROR_NOT_SUPPORTED; }
+static CUresult unsupported(void) {
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
 
-void *gs_driver_find(const char *name) { return library ? dlsym(library, name) : NULL; }
+void *gs_driver_find(const char *name) {
+  return library ? dlsym(library, name) : NULL;
+}
 
 static void *find_or_refuse(const char *name) {
   void *function = gs_driver_find(name);

@@ -16,9 +16,13 @@ enum { SMALL_COPY = 100 };
 static link_state states[GS_MAX_DEVICES][GS_MAX_DEVICES];
 static bool all_forbidden;
 
-void gs_links_forbid(bool forbidden) { all_forbidden = forbidden; }
+void gs_links_forbid(bool forbidden) {
+  all_forbidden = forbidden;
+}
 
-void gs_links_forget(void) { memset(states, 0, sizeof states); }
+void gs_links_forget(void) {
+  memset(states, 0, sizeof states);
+}
 
 static CUresult send_pattern(gs_queue source, gs_queue target, const char *sent, char *received) {
   CUdeviceptr area = gs_devices.at[0].window;

@@ -7,7 +7,8 @@ static CUevent *spare_events[GS_MAX_DEVICES];
 
 CUresult gs_queue_create(gs_queue *queue, bool blocking) {
   GS_TRY(gs_device_use(queue->device));
-  return gs_driver.cuStreamCreate(&queue->stream, blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+  return gs_driver.cuStreamCreate(&queue->stream,
+                                  blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
 }
 
 void gs_queue_destroy(gs_queue queue) {
@@ -49,7 +50,8 @@ CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr f
                                      gs_device_address(source, from), size, queue.stream);
 }
 
-CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size, size_t size) {
+CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
+                       size_t size) {
   GS_TRY(gs_device_use(queue.device));
   to = gs_device_address(queue.device, to);
   if (element_size == 1)
@@ -89,16 +91,22 @@ CUresult gs_queue_wait(gs_queue queue, CUevent event) {
   return gs_driver.cuStreamWaitEvent(queue.stream, event, 0);
 }
 
-CUresult gs_event_query(CUevent event) { return gs_driver.cuEventQuery(event); }
+CUresult gs_event_query(CUevent event) {
+  return gs_driver.cuEventQuery(event);
+}
 
-CUresult gs_event_synchronize(CUevent event) { return gs_driver.cuEventSynchronize(event); }
+CUresult gs_event_synchronize(CUevent event) {
+  return gs_driver.cuEventSynchronize(event);
+}
 
 // A wait takes the record that was current at its call, so an event can be reused at once.
-void gs_event_recycle(int device, CUevent event) { arrput(spare_events[device], event); }
+void gs_event_recycle(int device, CUevent event) {
+  arrput(spare_events[device], event);
+}
 
 void gs_events_close(void) {
-  GS_EACH_DEVICE(device) {
-    GS_EACH(event, spare_events[device])
+  GS_EACH_DEVICE (device) {
+    GS_EACH (event, spare_events[device])
       gs_driver.cuEventDestroy(*event);
     arrfree(spare_events[device]);
   }

@@ -19,7 +19,8 @@ CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_
 CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size);
 /// Pulls from `source`, which is the queue's device or one with a working link to it.
 CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size);
-CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size, size_t size);
+CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
+                       size_t size);
 
 typedef struct gs_kernel_call {
   CUfunction function;

@@ -18,18 +18,21 @@ static CUmemLocation location_of(int device) {
 }
 
 static CUmemAllocationProp properties_of(int device) {
-  return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = location_of(device)};
+  return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                               .location = location_of(device)};
 }
 
 CUresult gs_window_reserve(int device) {
   CUmemAllocationProp properties = properties_of(device);
   size_t granule = 0, free_bytes = 0, total = 0;
-  GS_TRY(gs_driver.cuMemGetAllocationGranularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  GS_TRY(gs_driver.cuMemGetAllocationGranularity(&granule, &properties,
+                                                 CU_MEM_ALLOC_GRANULARITY_MINIMUM));
   if (device == 0) {
     GS_TRY(gs_driver.cuMemGetInfo(&free_bytes, &total));
     gs_devices.granule = granule;
     gs_devices.free_bytes = free_bytes;
-    gs_devices.window_size = GS_ROUND_UP(GS_MAX(WINDOW_PER_MEMORY * total, SMALLEST_WINDOW), granule);
+    gs_devices.window_size =
+        GS_ROUND_UP(GS_MAX(WINDOW_PER_MEMORY * total, SMALLEST_WINDOW), granule);
   }
   if (gs_devices.granule % granule != 0)
     return CUDA_ERROR_NOT_SUPPORTED;
@@ -54,7 +57,7 @@ static CUresult map(int device, mapping range) {
   // The mapping keeps the memory alive.
   gs_driver.cuMemRelease(handle);
   GS_TRY(result);
-  GS_EACH_DEVICE(reader)
+  GS_EACH_DEVICE (reader)
     if (result == CUDA_SUCCESS && (reader == device || (readers[device] >> reader & 1)))
       result = grant(device, reader, range);
   if (result == CUDA_SUCCESS)
@@ -104,14 +107,14 @@ CUresult gs_window_share(int owner, int reader) {
   if (gs_devices.at[owner].gpu == gs_devices.at[reader].gpu)
     return CUDA_SUCCESS;
   GS_TRY(gs_device_use(owner));
-  GS_EACH(range, mappings[owner])
+  GS_EACH (range, mappings[owner])
     GS_TRY(grant(owner, reader, *range));
   readers[owner] |= (uint64_t)1 << reader;
   return CUDA_SUCCESS;
 }
 
 void gs_window_close(void) {
-  GS_EACH_DEVICE(device) {
+  GS_EACH_DEVICE (device) {
     gs_window_release(device, 0, UINT64_MAX, NULL);
     arrfree(mappings[device]);
     readers[device] = 0;

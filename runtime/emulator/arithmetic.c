@@ -14,7 +14,11 @@ __extension__ typedef unsigned __int128 uint128;
 #define TWO(type) (type a, type b)
 #define THREE(type) (type a, type b, type c)
 // Conversions to integers saturate, and take NaN to 0.
-#define SATURATE(type, min, max) (isnan(a) ? 0 : rint(a) <= (double)(min) ? (min) : rint(a) >= (double)(max) ? (max) : (type)rint(a))
+#define SATURATE(type, min, max)                                                                   \
+  (isnan(a)                   ? 0                                                                  \
+   : rint(a) <= (double)(min) ? (min)                                                              \
+   : rint(a) >= (double)(max) ? (max)                                                              \
+                              : (type)rint(a))
 
 // X(function, instruction, suffix, result, parameters, value): one form a rounding mode.
 #define ROUNDED(X)                                                                                 \
@@ -95,7 +99,9 @@ static double double_of(uint64_t bits) {
   return value;
 }
 
-static int64_t low_24(uint32_t value) { return (int32_t)(value << 8) >> 8; }
+static int64_t low_24(uint32_t value) {
+  return (int32_t)(value << 8) >> 8;
+}
 
 static uint32_t permute(uint64_t bytes, uint32_t selectors) {
   uint32_t result = 0;
@@ -107,7 +113,9 @@ static uint32_t permute(uint64_t bytes, uint32_t selectors) {
 }
 
 #define DEFINE_PLAIN(function, instruction, result, parameters, value)                             \
-  static result function parameters { return value; }
+  static result function parameters {                                                              \
+    return value;                                                                                  \
+  }
 // Compilers move arithmetic across fesetround, so the operand and the result go through memory.
 #define DEFINE_MODE(function, mode, result, parameters, value)                                     \
   static result function parameters {                                                              \

@@ -25,9 +25,13 @@ void emu_leave(const CUresult *entered) {
   pthread_mutex_unlock(&emu_mutex);
 }
 
-void emu_forbid_calls(void) { forbidden = true; }
+void emu_forbid_calls(void) {
+  forbidden = true;
+}
 
-emu_context *emu_current(void) { return depth ? stack[depth - 1] : NULL; }
+emu_context *emu_current(void) {
+  return depth ? stack[depth - 1] : NULL;
+}
 
 static bool is_context(const emu_context *context) {
   return (uintptr_t)context - (uintptr_t)emu_contexts < sizeof emu_contexts;
@@ -54,7 +58,9 @@ CUresult cuInit(unsigned flags) {
   return init_result;
 }
 
-bool gridsplit_emulator_checks(void) { return emu_options.check; }
+bool gridsplit_emulator_checks(void) {
+  return emu_options.check;
+}
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   EMU_ENTER();

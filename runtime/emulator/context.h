@@ -4,11 +4,16 @@
 #include "runtime/emulator/options.h"
 
 #include <cuda.h>
-#include <stddef.h>
 #include <pthread.h>
+#include <stddef.h>
 
 /// The runtime uses as many of them as GRIDSPLIT_DEVICES says.
-enum { EMU_DEVICES = 64, EMU_MOST_PEERS = 8, EMU_MAX_THREADS = 1024, EMU_DEFAULT_SHARED_BYTES = 48 * 1024 };
+enum {
+  EMU_DEVICES = 64,
+  EMU_MOST_PEERS = 8,
+  EMU_MAX_THREADS = 1024,
+  EMU_DEFAULT_SHARED_BYTES = 48 * 1024
+};
 
 /// The speeds of the virtual clock.
 #define EMU_THREADS_PER_SECOND 2e9
@@ -54,7 +59,9 @@ CUresult emu_context_state(const emu_context *context);
 
 int emu_attribute(CUdevice_attribute attribute);
 
-static inline bool emu_is_device(CUdevice device) { return device >= 0 && device < EMU_DEVICES; }
+static inline bool emu_is_device(CUdevice device) {
+  return device >= 0 && device < EMU_DEVICES;
+}
 
 /// Counts `owner` among the peers of `reader`, if they have a link and a peer slot is free.
 CUresult emu_connect(int reader, int owner);

@@ -23,7 +23,9 @@ static size_t extent(const transfer *work, const place *side) {
   return (work->layers - 1) * side->layer + (work->rows - 1) * side->pitch + work->width;
 }
 
-static bool is_pageable(const place *side) { return !(side->address & EMU_TAG) && !emu_region_at(side->address); }
+static bool is_pageable(const place *side) {
+  return !(side->address & EMU_TAG) && !emu_region_at(side->address);
+}
 
 static bool is_usable(const transfer *work, const place *side, int device) {
   if (work->rows > 1 && (side->pitch < work->width || side->pitch > INT32_MAX))
@@ -34,12 +36,14 @@ static bool is_usable(const transfer *work, const place *side, int device) {
 }
 
 static bool is_valid(const transfer *work, int device) {
-  return is_usable(work, &work->to, device) && (work->element_size || is_usable(work, &work->from, device));
+  return is_usable(work, &work->to, device) &&
+         (work->element_size || is_usable(work, &work->from, device));
 }
 
 static bool crosses_a_link(const transfer *work) {
   const emu_region *to = emu_region_at(work->to.address), *from = emu_region_at(work->from.address);
-  return to && from && emu_is_on_device(to) && emu_is_on_device(from) && to->device != from->device &&
+  return to && from && emu_is_on_device(to) && emu_is_on_device(from) &&
+         to->device != from->device &&
          (emu_may_access(to, from->device) || emu_may_access(from, to->device));
 }
 
@@ -91,8 +95,10 @@ static CUresult submit(transfer work, CUstream handle) {
   return CUDA_SUCCESS;
 }
 
-static CUresult copy_linear(CUdeviceptr to, bool to_device, CUdeviceptr from, bool from_device, size_t size, CUstream stream) {
-  return submit((transfer){{to, 0, 0, to_device}, {from, 0, 0, from_device}, size, 1, 1, 0, 0}, stream);
+static CUresult copy_linear(CUdeviceptr to, bool to_device, CUdeviceptr from, bool from_device,
+                            size_t size, CUstream stream) {
+  return submit((transfer){{to, 0, 0, to_device}, {from, 0, 0, from_device}, size, 1, 1, 0, 0},
+                stream);
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
@@ -111,8 +117,8 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
   return copy_linear(to, true, from, true, size, stream);
 }
 
-static place place_of(CUmemorytype type, const void *host, CUdeviceptr device, const size_t corner[3],
-                      size_t pitch, size_t height) {
+static place place_of(CUmemorytype type, const void *host, CUdeviceptr device,
+                      const size_t corner[3], size_t pitch, size_t height) {
   CUdeviceptr base = type == CU_MEMORYTYPE_HOST ? (CUdeviceptr)host : device;
   if (type == CU_MEMORYTYPE_ARRAY)
     return (place){0};
@@ -126,25 +132,33 @@ static place place_of(CUmemorytype type, const void *host, CUdeviceptr device, c
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) {
   EMU_REQUIRE(copy, INVALID_VALUE);
-  return submit((transfer){PLACE(copy, dst, 0, 0), PLACE(copy, src, 0, 0), copy->WidthInBytes, copy->Height, 1, 0, 0}, stream);
+  return submit((transfer){PLACE(copy, dst, 0, 0), PLACE(copy, src, 0, 0), copy->WidthInBytes,
+                           copy->Height, 1, 0, 0},
+                stream);
 }
 
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
   EMU_REQUIRE(copy, INVALID_VALUE);
-  return submit((transfer){PLACE(copy, dst, copy->dstZ, copy->dstHeight), PLACE(copy, src, copy->srcZ, copy->srcHeight),
-                           copy->WidthInBytes, copy->Height, copy->Depth, 0, 0}, stream);
+  return submit((transfer){PLACE(copy, dst, copy->dstZ, copy->dstHeight),
+                           PLACE(copy, src, copy->srcZ, copy->srcHeight), copy->WidthInBytes,
+                           copy->Height, copy->Depth, 0, 0},
+                stream);
 }
 
-static CUresult fill(CUdeviceptr to, size_t pitch, unsigned value, int element_size, size_t count, size_t rows, CUstream stream) {
+static CUresult fill(CUdeviceptr to, size_t pitch, unsigned value, int element_size, size_t count,
+                     size_t rows, CUstream stream) {
   EMU_REQUIRE(to % element_size == 0 && pitch % element_size == 0, INVALID_VALUE);
-  return submit((transfer){{to, pitch, 0, true}, {0}, count * element_size, rows, 1, element_size, value}, stream);
+  return submit(
+      (transfer){{to, pitch, 0, true}, {0}, count * element_size, rows, 1, element_size, value},
+      stream);
 }
 
 #define DEFINE_MEMSETS(bits, type)                                                                 \
   CUresult cuMemsetD##bits##Async(CUdeviceptr to, type value, size_t count, CUstream stream) {     \
     return fill(to, 0, value, sizeof value, count, 1, stream);                                     \
   }                                                                                                \
-  CUresult cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, type value, size_t count, size_t rows, CUstream stream) { \
+  CUresult cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, type value, size_t count,        \
+                                    size_t rows, CUstream stream) {                                \
     return fill(to, pitch, value, sizeof value, count, rows, stream);                              \
   }
 

@@ -34,7 +34,9 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     ATTRIBUTE(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 1,
 };
 
-int emu_attribute(CUdevice_attribute attribute) { return attributes[attribute]; }
+int emu_attribute(CUdevice_attribute attribute) {
+  return attributes[attribute];
+}
 
 CUresult cuDriverGetVersion(int *version) {
   EMU_REQUIRE(version, INVALID_VALUE);

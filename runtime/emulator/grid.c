@@ -115,7 +115,9 @@ CUresult emu_grid_run(const emu_launch *launch) {
   return fault;
 }
 
-void emu_barrier(void) { swapcontext(&current->context, &scheduler); }
+void emu_barrier(void) {
+  swapcontext(&current->context, &scheduler);
+}
 
 uint32_t emu_barrier_count(bool vote) {
   votes += vote;

@@ -9,35 +9,52 @@
 enum { WARP_SIZE = 32 };
 
 #define READERS(name, source)                                                                      \
-  static uint32_t name##_x(void) { return (source)[0]; }                                           \
-  static uint32_t name##_y(void) { return (source)[1]; }                                           \
-  static uint32_t name##_z(void) { return (source)[2]; }
+  static uint32_t name##_x(void) {                                                                 \
+    return (source)[0];                                                                            \
+  }                                                                                                \
+  static uint32_t name##_y(void) {                                                                 \
+    return (source)[1];                                                                            \
+  }                                                                                                \
+  static uint32_t name##_z(void) {                                                                 \
+    return (source)[2];                                                                            \
+  }
 
 READERS(tid, emu_running.thread)
 READERS(ntid, emu_running.launch->block)
 READERS(ctaid, emu_running.block)
 READERS(nctaid, emu_running.launch->grid)
 
-static uint32_t lane(void) { return emu_running.rank % WARP_SIZE; }
+static uint32_t lane(void) {
+  return emu_running.rank % WARP_SIZE;
+}
 
-static uint32_t warp_size(void) { return WARP_SIZE; }
+static uint32_t warp_size(void) {
+  return WARP_SIZE;
+}
 
 // Threads run one at a time, so memory is always in order.
 static void fence(void) {}
 
-static void trap(void) { emu_fault(CUDA_ERROR_LAUNCH_FAILED); }
+static void trap(void) {
+  emu_fault(CUDA_ERROR_LAUNCH_FAILED);
+}
 
 static uint32_t barrier_count(uint32_t barrier, bool vote) {
   (void)barrier;
   return emu_barrier_count(vote);
 }
 
-static bool barrier_any(uint32_t barrier, bool vote) { return barrier_count(barrier, vote) > 0; }
+static bool barrier_any(uint32_t barrier, bool vote) {
+  return barrier_count(barrier, vote) > 0;
+}
 
-static bool barrier_all(uint32_t barrier, bool vote) { return barrier_count(barrier, !vote) == 0; }
+static bool barrier_all(uint32_t barrier, bool vote) {
+  return barrier_count(barrier, !vote) == 0;
+}
 
 #define REGISTER(name, function) {"llvm.nvvm.read.ptx.sreg." name, function, false}
-#define AXES(name) REGISTER(#name ".x", name##_x), REGISTER(#name ".y", name##_y), REGISTER(#name ".z", name##_z)
+#define AXES(name)                                                                                 \
+  REGISTER(#name ".x", name##_x), REGISTER(#name ".y", name##_y), REGISTER(#name ".z", name##_z)
 
 static const emu_import control[] = {
     {GS_IMPORT_ACCESS, emu_access, false},
@@ -63,7 +80,8 @@ static const emu_import control[] = {
 static bool is_named(const char *known, const char *name) {
   const char *flush = strstr(name, ".ftz");
   size_t before = flush ? (size_t)(flush - name) : strlen(name);
-  return strncmp(known, name, before) == 0 && strcmp(known + before, flush ? flush + strlen(".ftz") : "") == 0;
+  return strncmp(known, name, before) == 0 &&
+         strcmp(known + before, flush ? flush + strlen(".ftz") : "") == 0;
 }
 
 static const emu_import *find_in(const emu_import *table, const char *name) {

@@ -16,19 +16,23 @@ void gridsplit_emulator_expect(const gs_box *boxes, size_t count, uint64_t shift
 }
 
 static size_t argument_bytes(const gs_image_kernel *code) {
-  const gs_image_parameter *last = code->parameter_count ? &code->parameters[code->parameter_count - 1] : NULL;
+  const gs_image_parameter *last =
+      code->parameter_count ? &code->parameters[code->parameter_count - 1] : NULL;
   return last ? last->offset + last->size : 0;
 }
 
 static CUresult check_shape(const emu_launch *launch, unsigned shared_bytes) {
   uint64_t threads = 1;
   for (int axis = 0; axis < 3; axis++) {
-    EMU_REQUIRE(launch->grid[axis] - 1 < (unsigned)emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis) &&
-                    launch->block[axis] - 1 < (unsigned)emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis),
+    EMU_REQUIRE(launch->grid[axis] - 1 <
+                        (unsigned)emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis) &&
+                    launch->block[axis] - 1 <
+                        (unsigned)emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis),
                 INVALID_VALUE);
     threads *= launch->block[axis];
   }
-  EMU_REQUIRE(threads <= EMU_MAX_THREADS && shared_bytes <= (unsigned)launch->function->max_dynamic_shared,
+  EMU_REQUIRE(threads <= EMU_MAX_THREADS &&
+                  shared_bytes <= (unsigned)launch->function->max_dynamic_shared,
               INVALID_VALUE);
   return CUDA_SUCCESS;
 }
@@ -37,7 +41,9 @@ static CUresult copy_extra(char *packed, size_t size, void **extra) {
   const void *buffer = NULL;
   const size_t *given = NULL;
   for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
-    EMU_REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER || extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE, INVALID_VALUE);
+    EMU_REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER ||
+                    extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE,
+                INVALID_VALUE);
     if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
       buffer = extra[1];
     else
@@ -48,7 +54,8 @@ static CUresult copy_extra(char *packed, size_t size, void **extra) {
   return CUDA_SUCCESS;
 }
 
-static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void **parameters, void **extra) {
+static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void **parameters,
+                               void **extra) {
   EMU_REQUIRE(!parameters || !extra, INVALID_VALUE);
   if (extra && code->parameter_count > 0)
     return copy_extra(packed, argument_bytes(code), extra);
@@ -59,9 +66,12 @@ static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void *
   return CUDA_SUCCESS;
 }
 
-static CUresult run(emu_task *task) { return emu_grid_run(task->data); }
+static CUresult run(emu_task *task) {
+  return emu_grid_run(task->data);
+}
 
-static CUresult submit(emu_stream *stream, const emu_launch *launch, void **parameters, void **extra) {
+static CUresult submit(emu_stream *stream, const emu_launch *launch, void **parameters,
+                       void **extra) {
   // One block of memory holds the launch, its boxes and its arguments.
   size_t box_bytes = launch->box_count * sizeof(gs_box);
   size_t header = GS_ROUND_UP(sizeof *launch + box_bytes, ARGUMENT_ALIGNMENT);
@@ -70,12 +80,15 @@ static CUresult submit(emu_stream *stream, const emu_launch *launch, void **para
   copy->arguments = (char *)copy + header;
   if (launch->boxes)
     copy->boxes = memcpy(copy + 1, launch->boxes, box_bytes);
-  CUresult result = copy_arguments((char *)copy + header, launch->function->code, parameters, extra);
+  CUresult result =
+      copy_arguments((char *)copy + header, launch->function->code, parameters, extra);
   if (result != CUDA_SUCCESS) {
     free(copy);
     return result;
   }
-  emu_task task = {.run = emu_options.execute ? run : NULL, .data = copy, .duration = 1 / EMU_THREADS_PER_SECOND};
+  emu_task task = {.run = emu_options.execute ? run : NULL,
+                   .data = copy,
+                   .duration = 1 / EMU_THREADS_PER_SECOND};
   for (int axis = 0; axis < 3; axis++)
     task.duration *= (double)launch->grid[axis] * launch->block[axis];
   emu_submit(stream, task, NULL);
@@ -85,8 +98,13 @@ static CUresult submit(emu_stream *stream, const emu_launch *launch, void **para
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream handle, void **parameters, void **extra) {
-  emu_launch launch = {function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z},
-                       expected.boxes, expected.box_count, expected.shift, NULL};
+  emu_launch launch = {function,
+                       {grid_x, grid_y, grid_z},
+                       {block_x, block_y, block_z},
+                       expected.boxes,
+                       expected.box_count,
+                       expected.shift,
+                       NULL};
   expected = (emu_launch){0};
   EMU_ENTER_CONTEXT();
   emu_stream *stream = NULL;

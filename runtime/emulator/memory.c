@@ -109,14 +109,18 @@ void emu_memory_reset(const emu_context *context) {
       discard(regions[i]);
 }
 
-CUresult cuMemAlloc(CUdeviceptr *address, size_t size) { return allocate(address, size, EMU_ALLOCATION); }
+CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
+  return allocate(address, size, EMU_ALLOCATION);
+}
 
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
   EMU_REQUIRE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST, INVALID_VALUE);
   return allocate(address, size, EMU_MANAGED);
 }
 
-CUresult cuMemFree(CUdeviceptr address) { return release(address, 1 << EMU_ALLOCATION | 1 << EMU_MANAGED); }
+CUresult cuMemFree(CUdeviceptr address) {
+  return release(address, 1 << EMU_ALLOCATION | 1 << EMU_MANAGED);
+}
 
 CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) {
   CUdeviceptr address = 0;
@@ -126,7 +130,9 @@ CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemFreeHost(void *memory) { return release((CUdeviceptr)memory, 1 << EMU_PINNED); }
+CUresult cuMemFreeHost(void *memory) {
+  return release((CUdeviceptr)memory, 1 << EMU_PINNED);
+}
 
 CUresult cuMemHostRegister(void *memory, size_t size, unsigned flags) {
   EMU_ENTER_CONTEXT();
@@ -137,7 +143,9 @@ CUresult cuMemHostRegister(void *memory, size_t size, unsigned flags) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemHostUnregister(void *memory) { return release((CUdeviceptr)memory, 1 << EMU_REGISTERED); }
+CUresult cuMemHostUnregister(void *memory) {
+  return release((CUdeviceptr)memory, 1 << EMU_REGISTERED);
+}
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *memory, unsigned flags) {
   EMU_ENTER_CONTEXT();

@@ -9,7 +9,14 @@
 #define EMU_TAG ((CUdeviceptr)1 << 55)
 enum { EMU_GRANULE = 2 << 20, EMU_POISON = 0xDB };
 
-typedef enum emu_kind { EMU_MAPPING, EMU_ALLOCATION, EMU_VARIABLE, EMU_MANAGED, EMU_PINNED, EMU_REGISTERED } emu_kind;
+typedef enum emu_kind {
+  EMU_MAPPING,
+  EMU_ALLOCATION,
+  EMU_VARIABLE,
+  EMU_MANAGED,
+  EMU_PINNED,
+  EMU_REGISTERED
+} emu_kind;
 
 typedef struct emu_region {
   CUdeviceptr begin, end;
@@ -18,9 +25,13 @@ typedef struct emu_region {
   uint64_t rights; ///< Of a mapping: a bit for each device that has been granted access.
 } emu_region;
 
-static inline void *emu_host_address(CUdeviceptr address) { return (void *)(address & ~EMU_TAG); }
+static inline void *emu_host_address(CUdeviceptr address) {
+  return (void *)(address & ~EMU_TAG);
+}
 
-static inline bool emu_is_on_device(const emu_region *region) { return region->kind <= EMU_VARIABLE; }
+static inline bool emu_is_on_device(const emu_region *region) {
+  return region->kind <= EMU_VARIABLE;
+}
 
 /// Valid until the next change to the address space. NULL for pageable or unmapped memory.
 emu_region *emu_region_at(CUdeviceptr address);

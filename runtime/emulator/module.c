@@ -31,7 +31,8 @@ static bool open_library(emu_module *module, const char *encoded) {
 }
 
 static emu_function bind_imports(emu_module *module, const gs_image_kernel *code) {
-  emu_function function = {.module = module, .code = code, .max_dynamic_shared = EMU_DEFAULT_SHARED_BYTES};
+  emu_function function = {
+      .module = module, .code = code, .max_dynamic_shared = EMU_DEFAULT_SHARED_BYTES};
   for (uint64_t i = 0; i < code->import_count; i++) {
     const emu_import *import = emu_import_find(code->imports[i].name);
     *code->imports[i].slot = import->function;
@@ -53,12 +54,14 @@ static void free_module(emu_module *module) {
   free(module);
 }
 
-CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count, CUjit_option *options, void **values) {
+CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
+                            CUjit_option *options, void **values) {
   EMU_ENTER_CONTEXT();
   EMU_REQUIRE(handle && image && (count == 0 || (options && values)), INVALID_VALUE);
   char *encoded = gs_lines_after(image, GS_IMAGE_PREFIX);
   if (!encoded) {
-    gs_warn("this module has no code for the emulator; compile it with gridsplit-cc --emulator -ptx");
+    gs_warn(
+        "this module has no code for the emulator; compile it with gridsplit-cc --emulator -ptx");
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
   }
   emu_module *module = GS_NEW(emu_module, 1);
@@ -75,8 +78,9 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
   for (uint64_t i = 0; i < module->image->variable_count; i++) {
     const gs_image_variable *variable = &module->image->variables[i];
     if (variable->size > 0)
-      emu_region_add((emu_region){device_address(variable), device_address(variable) + variable->size,
-                                  EMU_VARIABLE, context->device, 0});
+      emu_region_add((emu_region){device_address(variable),
+                                  device_address(variable) + variable->size, EMU_VARIABLE,
+                                  context->device, 0});
   }
   arrput(modules, module);
   *handle = module;
@@ -85,6 +89,14 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
 
 CUresult cuModuleLoadData(CUmodule *handle, const void *image) {
   return cuModuleLoadDataEx(handle, image, 0, NULL, NULL);
+}
+
+CUresult cuModuleLoad(CUmodule *handle, const char *path) {
+  EMU_REQUIRE(path, INVALID_VALUE);
+  char *image = gs_read_file(path);
+  CUresult result = image ? cuModuleLoadData(handle, image) : CUDA_ERROR_FILE_NOT_FOUND;
+  free(image);
+  return result;
 }
 
 static void unload(ptrdiff_t index) {
@@ -121,7 +133,7 @@ CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module, const char *na
   EMU_ENTER();
   EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
   EMU_REQUIRE(handle && name, INVALID_VALUE);
-  GS_EACH(function, module->functions)
+  GS_EACH (function, module->functions)
     if (strcmp(function->code->name, name) == 0) {
       *handle = function;
       return CUDA_SUCCESS;
@@ -147,8 +159,9 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
 }
 
 CUresult emu_function_check(const emu_function *function) {
-  GS_EACH(module, modules)
-    if ((uintptr_t)function - (uintptr_t)(*module)->functions < arrlenu((*module)->functions) * sizeof *function)
+  GS_EACH (module, modules)
+    if ((uintptr_t)function - (uintptr_t)(*module)->functions <
+        arrlenu((*module)->functions) * sizeof *function)
       return CUDA_SUCCESS;
   return CUDA_ERROR_INVALID_HANDLE;
 }

@@ -7,7 +7,7 @@
 typedef struct CUfunc_st {
   struct CUmod_st *module;
   const gs_image_kernel *code;
-  bool cooperates;     ///< Its threads wait for each other.
+  bool cooperates; ///< Its threads wait for each other.
   int max_dynamic_shared;
 } emu_function;
 

@@ -37,7 +37,7 @@ static emu_task *ready_task(const emu_stream *stream) {
   emu_task *task = stream->head < arrlen(stream->queue) ? stream->queue[stream->head] : NULL;
   if (!task || task->started)
     return NULL;
-  GS_EACH(earlier, task->after)
+  GS_EACH (earlier, task->after)
     if (!(*earlier)->done)
       return NULL;
   return task;
@@ -45,7 +45,7 @@ static emu_task *ready_task(const emu_stream *stream) {
 
 static void finish(emu_task *task) {
   emu_stream *stream = task->stream;
-  GS_EACH(earlier, task->after) {
+  GS_EACH (earlier, task->after) {
     task->finished_at = GS_MAX(task->finished_at, (*earlier)->finished_at);
     emu_task_assign(earlier, NULL);
   }
@@ -100,10 +100,11 @@ static void start(emu_task *task) {
 static bool step(void) {
   bool reshuffle = draw(STEPS_PER_RESHUFFLE) == 0;
   emu_task *best = NULL;
-  GS_EACH(stream, emu_streams) {
+  GS_EACH (stream, emu_streams) {
     if (reshuffle || !(*stream)->priority)
       (*stream)->priority = 1 + draw(1U << 30);
-    emu_task *task = !best || (*stream)->priority > best->stream->priority ? ready_task(*stream) : NULL;
+    emu_task *task =
+        !best || (*stream)->priority > best->stream->priority ? ready_task(*stream) : NULL;
     best = task ? task : best;
   }
   if (best)
@@ -123,7 +124,9 @@ static void add_dependence(emu_task *task, emu_task *earlier) {
   }
 }
 
-static bool is_blocking(const emu_stream *stream) { return !(stream->flags & CU_STREAM_NON_BLOCKING); }
+static bool is_blocking(const emu_stream *stream) {
+  return !(stream->flags & CU_STREAM_NON_BLOCKING);
+}
 
 emu_task *emu_submit(emu_stream *stream, emu_task description, emu_task *after) {
   emu_task *task = GS_NEW(emu_task, 1);
@@ -134,8 +137,9 @@ emu_task *emu_submit(emu_stream *stream, emu_task description, emu_task *after) 
   add_dependence(task, stream->last);
   // The legacy stream and its context's blocking streams wait for each other.
   if (is_blocking(stream))
-    GS_EACH(other, emu_streams)
-      if ((*other)->context == stream->context && is_blocking(*other) && (*other)->is_legacy != stream->is_legacy)
+    GS_EACH (other, emu_streams)
+      if ((*other)->context == stream->context && is_blocking(*other) &&
+          (*other)->is_legacy != stream->is_legacy)
         add_dependence(task, (*other)->last);
   arrput(stream->queue, NULL);
   emu_task_assign(&arrlast(stream->queue), task);
@@ -163,12 +167,12 @@ void emu_drain(emu_task *task) {
 
 void emu_drain_context(const emu_context *context) {
   emu_task **ends = NULL;
-  GS_EACH(stream, emu_streams)
+  GS_EACH (stream, emu_streams)
     if ((*stream)->context == context) {
       arrput(ends, NULL);
       emu_task_assign(&arrlast(ends), (*stream)->last);
     }
-  GS_EACH(end, ends) {
+  GS_EACH (end, ends) {
     emu_drain(*end);
     emu_task_assign(end, NULL);
   }

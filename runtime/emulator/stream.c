@@ -43,7 +43,7 @@ static emu_stream *new_stream(emu_context *context, unsigned flags, bool is_lega
 }
 
 static bool exists(const emu_stream *stream) {
-  GS_EACH(known, emu_streams)
+  GS_EACH (known, emu_streams)
     if (*known == stream)
       return !stream->destroyed;
   return false;
@@ -53,7 +53,7 @@ static emu_stream *default_stream(emu_context *context, bool is_legacy) {
   emu_stream **own = &per_thread[context->device];
   if (!is_legacy)
     return exists(*own) ? *own : (*own = new_stream(context, 0, false));
-  GS_EACH(known, emu_streams)
+  GS_EACH (known, emu_streams)
     if ((*known)->is_legacy && (*known)->context == context)
       return *known;
   return new_stream(context, 0, true);
@@ -82,7 +82,7 @@ static void free_event(emu_event *event) {
 
 void emu_streams_reset(const emu_context *context) {
   emu_drain_context(context);
-  GS_EACH(stream, emu_streams)
+  GS_EACH (stream, emu_streams)
     (*stream)->destroyed |= (*stream)->context == context;
   sweep();
   for (ptrdiff_t i = hmlen(events) - 1; i >= 0; i--)
@@ -140,9 +140,13 @@ static CUresult finish_stream(CUstream handle, bool waits) {
                 stream->context, waits);
 }
 
-CUresult cuStreamSynchronize(CUstream handle) { return finish_stream(handle, true); }
+CUresult cuStreamSynchronize(CUstream handle) {
+  return finish_stream(handle, true);
+}
 
-CUresult cuStreamQuery(CUstream handle) { return finish_stream(handle, false); }
+CUresult cuStreamQuery(CUstream handle) {
+  return finish_stream(handle, false);
+}
 
 CUresult cuCtxSynchronize(void) {
   EMU_ENTER_CONTEXT();
@@ -174,7 +178,8 @@ CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void *data) {
   return submit_host_call((host_call){function, NULL, handle, data});
 }
 
-CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void *data, unsigned flags) {
+CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void *data,
+                             unsigned flags) {
   EMU_REQUIRE(flags == 0, INVALID_VALUE);
   return submit_host_call((host_call){NULL, callback, handle, data});
 }
@@ -211,7 +216,9 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) 
   return CUDA_SUCCESS;
 }
 
-CUresult cuEventRecord(CUevent event, CUstream handle) { return cuEventRecordWithFlags(event, handle, 0); }
+CUresult cuEventRecord(CUevent event, CUstream handle) {
+  return cuEventRecordWithFlags(event, handle, 0);
+}
 
 CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
   EMU_ENTER();
@@ -229,9 +236,13 @@ static CUresult finish_event(CUevent event, bool waits) {
   return finish(event->record, event->context, waits);
 }
 
-CUresult cuEventSynchronize(CUevent event) { return finish_event(event, true); }
+CUresult cuEventSynchronize(CUevent event) {
+  return finish_event(event, true);
+}
 
-CUresult cuEventQuery(CUevent event) { return finish_event(event, false); }
+CUresult cuEventQuery(CUevent event) {
+  return finish_event(event, false);
+}
 
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
   EMU_ENTER();

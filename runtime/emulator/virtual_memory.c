@@ -20,7 +20,9 @@ typedef struct physical {
 static reservation *reservations;
 static physical *handles;
 
-static bool is_granular(uint64_t value) { return value % EMU_GRANULE == 0; }
+static bool is_granular(uint64_t value) {
+  return value % EMU_GRANULE == 0;
+}
 
 static CUresult check_properties(const CUmemAllocationProp *properties) {
   EMU_REQUIRE(properties && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED &&
@@ -44,7 +46,8 @@ CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment
   EMU_REQUIRE(address && size > 0 && is_granular(size) && is_granular(hint) && flags == 0 &&
                   (alignment & (alignment - 1)) == 0 && alignment <= EMU_GRANULE,
               INVALID_VALUE);
-  void *host = mmap(NULL, size + EMU_GRANULE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *host =
+      mmap(NULL, size + EMU_GRANULE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   EMU_REQUIRE(host != MAP_FAILED, OUT_OF_MEMORY);
   *address = GS_ROUND_UP((CUdeviceptr)host, EMU_GRANULE) | EMU_TAG;
   arrput(reservations, ((reservation){*address, size, host}));
@@ -52,8 +55,9 @@ CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment
 }
 
 static reservation *reservation_round(CUdeviceptr address, size_t size) {
-  GS_EACH(candidate, reservations)
-    if (address - candidate->begin < candidate->size && size <= candidate->begin + candidate->size - address)
+  GS_EACH (candidate, reservations)
+    if (address - candidate->begin < candidate->size &&
+        size <= candidate->begin + candidate->size - address)
       return candidate;
   return NULL;
 }
@@ -61,7 +65,8 @@ static reservation *reservation_round(CUdeviceptr address, size_t size) {
 CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
   EMU_ENTER();
   reservation *found = reservation_round(address, size);
-  EMU_REQUIRE(found && found->size == size && emu_region_is_vacant(address, address + size), INVALID_VALUE);
+  EMU_REQUIRE(found && found->size == size && emu_region_is_vacant(address, address + size),
+              INVALID_VALUE);
   munmap(found->host, size + EMU_GRANULE);
   arrdelswap(reservations, found - reservations);
   return CUDA_SUCCESS;
@@ -74,7 +79,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
   EMU_TRY(check_properties(properties));
   EMU_REQUIRE(handle && size > 0 && is_granular(size) && flags == 0, INVALID_VALUE);
   EMU_TRY(emu_charge(properties->location.id, size));
-  physical memory = {*handle = ++last, properties->location.id, size, false};
+  physical memory = { *handle = ++last, properties->location.id, size, false};
   hmputs(handles, memory);
   return CUDA_SUCCESS;
 }
@@ -140,7 +145,8 @@ static CUresult set_access(emu_region *region, const CUmemAccessDesc *access) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *accesses, size_t count) {
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *accesses,
+                        size_t count) {
   EMU_ENTER();
   EMU_REQUIRE(accesses && count > 0 && is_whole_mappings(address, size), INVALID_VALUE);
   for (CUdeviceptr at = address; at < address + size; at = emu_region_at(at)->end)

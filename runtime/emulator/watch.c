@@ -25,18 +25,22 @@ static promise *promises;
 static allowed recent[GS_IMAGE_READ + GS_IMAGE_WRITE + 1][REMEMBERED];
 static unsigned next_recent;
 
-static const char *kernel_name(void) { return emu_running.launch->function->code->name; }
+static const char *kernel_name(void) {
+  return emu_running.launch->function->code->name;
+}
 
 void emu_watch_begin(void) {
   const emu_launch *launch = emu_running.launch;
   memset(recent, 0, sizeof recent);
   for (const gs_box *box = launch->boxes; box && box < launch->boxes + launch->box_count; box++)
-    if (box->kind == GS_WRITE && box->certain && box->rank == 0 && (uint64_t)box->width <= emu_options.memory)
-      arrput(promises, ((promise){box->offset + launch->shift, box->width, GS_NEW(char, box->width)}));
+    if (box->kind == GS_WRITE && box->certain && box->rank == 0 &&
+        (uint64_t)box->width <= emu_options.memory)
+      arrput(promises,
+             ((promise){box->offset + launch->shift, box->width, GS_NEW(char, box->width)}));
 }
 
 void emu_watch_end(bool completed) {
-  GS_EACH(box, promises) {
+  GS_EACH (box, promises) {
     const char *hole = completed ? memchr(box->written, 0, box->size) : NULL;
     if (hole) {
       gs_warn("check: %s did not write byte %td of the %" PRIu64 " that its summary promises",
@@ -49,8 +53,9 @@ void emu_watch_end(bool completed) {
 }
 
 static void note_write(uint64_t address, uint64_t size) {
-  GS_EACH(box, promises) {
-    uint64_t begin = GS_MAX(address, box->begin), end = GS_MIN(address + size, box->begin + box->size);
+  GS_EACH (box, promises) {
+    uint64_t begin = GS_MAX(address, box->begin),
+             end = GS_MIN(address + size, box->begin + box->size);
     if (begin < end)
       memset(box->written + (begin - box->begin), 1, end - begin);
   }

@@ -23,7 +23,9 @@ gs_span gs_whole_window(void) {
 }
 
 // A launch that cannot be split needs everything on the primary, so that is the limit.
-uint64_t gs_buffers_free_bytes(void) { return gs_devices.free_bytes - used_bytes; }
+uint64_t gs_buffers_free_bytes(void) {
+  return gs_devices.free_bytes - used_bytes;
+}
 
 /// Programs pass pointers such as `a - 1` and `a + n`. The gap before each buffer keeps those
 /// from pointing into another one.
@@ -71,7 +73,7 @@ static bool holds_a_buffer(CUdeviceptr begin, CUdeviceptr end) {
 
 void gs_buffer_free(gs_buffer *buffer) {
   RB_REMOVE(buffer_tree, &buffers, buffer);
-  GS_EACH_DEVICE(device) {
+  GS_EACH_DEVICE (device) {
     gs_hazards_free(&buffer->hazards[device]);
     gs_window_release(device, buffer->span.begin, buffer->span.end, holds_a_buffer);
   }
@@ -102,7 +104,8 @@ bool gs_next_range(gs_span *rest, gs_range *range) {
   gs_buffer *buffer = rest->begin < rest->end ? first_ending_from(rest->begin + 1) : NULL;
   if (!buffer || buffer->span.begin >= rest->end)
     return false;
-  *range = (gs_range){buffer, {GS_MAX(rest->begin, buffer->span.begin), GS_MIN(rest->end, buffer->span.end)}};
+  *range = (gs_range){
+      buffer, {GS_MAX(rest->begin, buffer->span.begin), GS_MIN(rest->end, buffer->span.end)}};
   rest->begin = range->span.end;
   return true;
 }

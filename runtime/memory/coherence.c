@@ -13,7 +13,7 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
   uint64_t bytes = 0;
   gs_range range;
   gs_segment segment;
-  GS_EACH(span, footprint->needs)
+  GS_EACH (span, footprint->needs)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
       while (gs_next_segment(&range, &segment))
         if (gs_segment_is_stale_on(&segment, device))
@@ -38,7 +38,8 @@ static CUresult fetch(gs_stream *stream, int device, gs_range range) {
       continue;
     gs_span span = extend_transfer(&rest, &segment, device);
     GS_TRY(gs_submit_transfer(stream, device, gs_use_of(range.buffer, span, device, true),
-                              segment.writer, gs_use_of(range.buffer, span, segment.writer, false)));
+                              segment.writer,
+                              gs_use_of(range.buffer, span, segment.writer, false)));
   }
   gs_holders_read(&range.buffer->holders, range.span, device);
   return CUDA_SUCCESS;
@@ -46,7 +47,7 @@ static CUresult fetch(gs_stream *stream, int device, gs_range range) {
 
 static CUresult back(int device, const gs_span *spans) {
   gs_range range;
-  GS_EACH(span, spans)
+  GS_EACH (span, spans)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
       GS_TRY(gs_window_back(device, range.span.begin, range.span.end));
   return CUDA_SUCCESS;
@@ -56,7 +57,7 @@ CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *fo
   GS_TRY(back(device, footprint->writes));
   GS_TRY(back(device, footprint->needs));
   gs_range range;
-  GS_EACH(span, footprint->needs)
+  GS_EACH (span, footprint->needs)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
       GS_TRY(fetch(stream, device, range));
   return CUDA_SUCCESS;
@@ -64,16 +65,18 @@ CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *fo
 
 static void add_uses(gs_use **uses, const gs_span *spans, int device, bool writes) {
   gs_range range;
-  GS_EACH(span, spans)
+  GS_EACH (span, spans)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
       arrput(*uses, gs_use_of(range.buffer, range.span, device, writes));
 }
 
-CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device, const gs_footprint *footprint) {
+CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
+                         const gs_footprint *footprint) {
   *command = (gs_command){.footprint = footprint};
   add_uses(&command->uses, footprint->needs, device, false);
   add_uses(&command->uses, footprint->writes, device, true);
-  CUresult result = gs_submit_begin(stream, device, command->uses, arrlenu(command->uses), &command->lane);
+  CUresult result =
+      gs_submit_begin(stream, device, command->uses, arrlenu(command->uses), &command->lane);
   if (result != CUDA_SUCCESS)
     arrfree(command->uses);
   return result;
@@ -83,7 +86,7 @@ void gs_memory_end(gs_command *command, bool queued) {
   gs_range range;
   if (queued) {
     gs_submit_end(command->lane, command->uses, arrlenu(command->uses));
-    GS_EACH(span, command->footprint->writes)
+    GS_EACH (span, command->footprint->writes)
       for (gs_span rest = *span; gs_next_range(&rest, &range);)
         gs_holders_write(&range.buffer->holders, range.span, command->lane->queue.device);
   }

@@ -26,7 +26,8 @@ typedef struct gs_command {
 } gs_command;
 
 /// Gives the lane on which to queue a command whose footprint has been prepared.
-CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device, const gs_footprint *footprint);
+CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
+                         const gs_footprint *footprint);
 
 /// If the command was `queued`, its device becomes the only holder of what it writes.
 void gs_memory_end(gs_command *command, bool queued);

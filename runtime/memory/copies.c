@@ -16,13 +16,16 @@ static bool next_piece(gs_range *rest, bool by_home, int unit, piece *taken) {
   if (!gs_next_segment(&ahead, &segment))
     return false;
   *taken = (piece){segment.span, by_home ? segment.home : segment.writer};
-  while (gs_next_segment(&ahead, &segment) && (by_home ? segment.home : segment.writer) == taken->device)
+  while (gs_next_segment(&ahead, &segment) &&
+         (by_home ? segment.home : segment.writer) == taken->device)
     taken->span.end = segment.span.end;
   rest->span.begin = taken->span.end = GS_ROUND_UP(taken->span.end, unit);
   return true;
 }
 
-static CUresult back(piece where) { return gs_window_back(where.device, where.span.begin, where.span.end); }
+static CUresult back(piece where) {
+  return gs_window_back(where.device, where.span.begin, where.span.end);
+}
 
 static gs_use use_of(gs_buffer *buffer, piece where, bool writes) {
   return gs_use_of(buffer, where.span, where.device, writes);
@@ -58,7 +61,8 @@ CUresult gs_memory_copy(gs_stream *stream, gs_range target, gs_range source) {
     piece to = {{from.span.begin + distance, from.span.end + distance}, from.device};
     GS_TRY(back(from));
     GS_TRY(back(to));
-    GS_TRY(gs_submit_copy(stream, to.device, use_of(target.buffer, to, true), use_of(source.buffer, from, false)));
+    GS_TRY(gs_submit_copy(stream, to.device, use_of(target.buffer, to, true),
+                          use_of(source.buffer, from, false)));
     gs_holders_write(&target.buffer->holders, to.span, to.device);
   }
   return CUDA_SUCCESS;

@@ -10,7 +10,8 @@ gs_holders gs_holders_new(gs_span span, int devices) {
   uint64_t stripe = GS_MAX(share, SMALLEST_STRIPE);
   gs_holders holders = NULL;
   for (int device = 0; span.begin < span.end; device++, span.begin += stripe)
-    arrput(holders, ((gs_segment){{span.begin, GS_MIN(span.begin + stripe, span.end)}, 0, device, device}));
+    arrput(holders,
+           ((gs_segment){{span.begin, GS_MIN(span.begin + stripe, span.end)}, 0, device, device}));
   return holders;
 }
 
@@ -42,7 +43,8 @@ static void merge(gs_holders holders, ptrdiff_t first, ptrdiff_t last) {
   ptrdiff_t kept = first;
   for (ptrdiff_t i = first + 1; i <= last; i++) {
     gs_segment *before = &holders[kept], *next = &holders[i];
-    if (before->holders == next->holders && before->writer == next->writer && before->home == next->home)
+    if (before->holders == next->holders && before->writer == next->writer &&
+        before->home == next->home)
       before->span.end = next->span.end;
     else
       holders[++kept] = *next;
@@ -62,6 +64,10 @@ static void update(gs_holders *holders, gs_span span, int device, bool writes) {
   merge(*holders, first - 1, end);
 }
 
-void gs_holders_read(gs_holders *holders, gs_span span, int device) { update(holders, span, device, false); }
+void gs_holders_read(gs_holders *holders, gs_span span, int device) {
+  update(holders, span, device, false);
+}
 
-void gs_holders_write(gs_holders *holders, gs_span span, int device) { update(holders, span, device, true); }
+void gs_holders_write(gs_holders *holders, gs_span span, int device) {
+  update(holders, span, device, true);
+}

@@ -14,7 +14,7 @@ void gs_spans_normalise(gs_span *spans) {
     return;
   qsort(spans, arrlenu(spans), sizeof *spans, by_begin);
   size_t kept = 0;
-  GS_EACH(span, spans) {
+  GS_EACH (span, spans) {
     if (kept > 0 && span->begin <= spans[kept - 1].end)
       spans[kept - 1].end = GS_MAX(spans[kept - 1].end, span->end);
     else if (span->begin < span->end)
@@ -24,9 +24,9 @@ void gs_spans_normalise(gs_span *spans) {
 }
 
 void gs_spans_subtract(gs_span **result, const gs_span *spans, const gs_span *removed) {
-  GS_EACH(span, spans) {
+  GS_EACH (span, spans) {
     uint64_t at = span->begin;
-    GS_EACH(hole, removed) {
+    GS_EACH (hole, removed) {
       if (hole->end <= at || hole->begin >= span->end)
         continue;
       if (hole->begin > at)

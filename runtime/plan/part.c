@@ -21,14 +21,17 @@ gs_span gs_reach_of(CUdeviceptr pointer) {
 static gs_span locate(gs_box *box, CUdeviceptr pointer) {
   if (box->unbounded || !pointer) {
     gs_span reach = gs_reach_of(pointer);
-    *box = (gs_box){.pointer = box->pointer, .kind = box->kind, .offset = (int64_t)reach.begin,
+    *box = (gs_box){.pointer = box->pointer,
+                    .kind = box->kind,
+                    .offset = (int64_t)reach.begin,
                     .width = (int64_t)(reach.end - reach.begin)};
     return reach;
   }
   gs_span window = gs_whole_window();
   box->offset += (int64_t)pointer;
   int64_t end = gs_box_end(box);
-  return (gs_span){GS_MAX(box->offset, (int64_t)window.begin), GS_MIN(GS_MAX(end, 0), (int64_t)window.end)};
+  return (gs_span){GS_MAX(box->offset, (int64_t)window.begin),
+                   GS_MIN(GS_MAX(end, 0), (int64_t)window.end)};
 }
 
 gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks) {
@@ -36,8 +39,9 @@ gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, 
   gs_footprint *footprint = &part.footprint;
   gs_span *overwritten = NULL;
   gs_evaluator_footprint(evaluator, &blocks, &part.boxes);
-  GS_EACH(box, part.boxes) {
-    gs_span hull = locate(box, gs_pointer_argument(&evaluator->summary->pointers[box->pointer], arguments));
+  GS_EACH (box, part.boxes) {
+    gs_span hull =
+        locate(box, gs_pointer_argument(&evaluator->summary->pointers[box->pointer], arguments));
     if (box->kind != GS_WRITE)
       arrput(footprint->needs, hull);
     if (box->kind == GS_WRITE || box->kind == GS_UPDATE)

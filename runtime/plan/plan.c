@@ -4,12 +4,14 @@
 #include "support/array.h"
 
 static void free_parts(gs_part **parts) {
-  GS_EACH(part, *parts)
+  GS_EACH (part, *parts)
     gs_part_free(part);
   arrfree(*parts);
 }
 
-void gs_plan_free(gs_plan *plan) { free_parts(&plan->parts); }
+void gs_plan_free(gs_plan *plan) {
+  free_parts(&plan->parts);
+}
 
 /// With no footprint to trust, all that the kernel could reach is needed and counts as written.
 static void plan_blind(gs_plan *plan, const gs_launch *launch) {
@@ -18,7 +20,7 @@ static void plan_blind(gs_plan *plan, const gs_launch *launch) {
   if (!launch->summary || launch->summary->reaches_anything)
     arrput(*reach, gs_whole_window());
   else
-    GS_EACH(pointer, launch->summary->pointers)
+    GS_EACH (pointer, launch->summary->pointers)
       arrput(*reach, gs_reach_of(gs_pointer_argument(pointer, launch->arguments)));
   gs_spans_normalise(*reach);
   gs_spans_subtract(&part.footprint.needs, *reach, NULL);
@@ -29,7 +31,7 @@ static bool has_footprint(const gs_launch *launch, gs_evaluator *evaluator, gs_m
   const gs_summary *summary = launch->summary;
   if (!summary || summary->refusal)
     return gs_fail(reason, "%s", summary ? summary->refusal : launch->obstacle);
-  GS_EACH(pointer, summary->pointers) {
+  GS_EACH (pointer, summary->pointers) {
     CUdeviceptr address = gs_pointer_argument(pointer, launch->arguments);
     if (address && !gs_in_window(address))
       return gs_fail(reason, "'%s' points to host, managed or module memory", pointer->name);
@@ -57,8 +59,8 @@ static gs_part *cut(const gs_launch *launch, gs_evaluator *evaluator, int axis) 
 }
 
 static bool are_independent(const gs_part *parts, gs_message *reason) {
-  GS_EACH(writer, parts)
-    GS_EACH(other, parts) {
+  GS_EACH (writer, parts)
+    GS_EACH (other, parts) {
       if (other > writer && gs_spans_overlap(writer->footprint.writes, other->footprint.writes))
         return gs_fail(reason, "along every axis, the ranges that the parts may write overlap");
       if (other != writer && gs_spans_overlap(writer->footprint.writes, other->watches))
@@ -69,7 +71,7 @@ static bool are_independent(const gs_part *parts, gs_message *reason) {
 
 static uint64_t stale_bytes(const gs_part *parts) {
   uint64_t bytes = 0;
-  GS_EACH(part, parts)
+  GS_EACH (part, parts)
     bytes += gs_memory_stale_bytes(part->device, &part->footprint);
   return bytes;
 }
@@ -106,10 +108,12 @@ static bool might_split(const gs_launch *launch, double instructions, gs_message
 
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
 /// runs whole until it has lost as much time as the move costs.
-static bool pays(gs_plan *plan, const gs_launch *launch, const gs_part *split, double instructions) {
+static bool pays(gs_plan *plan, const gs_launch *launch, const gs_part *split,
+                 double instructions) {
   int count = (int)arrlen(split);
   double gain = gs_cost_gain(instructions, count);
-  double extra = gs_cost_of_moving(stale_bytes(split), count) - gs_cost_of_moving(stale_bytes(plan->parts), 1);
+  double extra =
+      gs_cost_of_moving(stale_bytes(split), count) - gs_cost_of_moving(stale_bytes(plan->parts), 1);
   if (gain > 0 && gain + launch->credit >= extra)
     return true;
   plan->forgone = GS_MAX(gain, 0);
@@ -125,7 +129,8 @@ void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
     plan_blind(plan, launch);
     return;
   }
-  arrput(plan->parts, gs_part_new(&evaluator, launch->arguments, 0, gs_evaluator_whole_grid(&evaluator)));
+  arrput(plan->parts,
+         gs_part_new(&evaluator, launch->arguments, 0, gs_evaluator_whole_grid(&evaluator)));
   double instructions = launch->always_split ? 0 : gs_evaluator_instructions(&evaluator);
   if (!might_split(launch, instructions, &plan->reason))
     return;

@@ -13,8 +13,8 @@ typedef struct gs_launch {
 } gs_launch;
 
 typedef struct gs_plan {
-  gs_part *parts; ///< One for a launch that runs whole, on the primary.
-  bool exact;     ///< The launch touches nothing but its parts' boxes.
+  gs_part *parts;    ///< One for a launch that runs whole, on the primary.
+  bool exact;        ///< The launch touches nothing but its parts' boxes.
   gs_message reason; ///< Why it runs whole.
   double forgone;    ///< What a split would save each time, had the data been moved.
 } gs_plan;

@@ -4,7 +4,8 @@
 #include "runtime/report.h"
 #include "support/array.h"
 
-CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count, gs_lane **lane) {
+CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count,
+                         gs_lane **lane) {
   GS_TRY(gs_stream_lane(stream, device, lane));
   for (size_t i = 0; i < count; i++)
     GS_TRY(gs_hazards_wait(*lane, &uses[i]));
@@ -17,7 +18,9 @@ void gs_submit_end(gs_lane *lane, const gs_use *uses, size_t count) {
     gs_hazards_add(&uses[i], fence);
 }
 
-static size_t size_of(gs_use use) { return use.end - use.begin; }
+static size_t size_of(gs_use use) {
+  return use.end - use.begin;
+}
 
 static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
   gs_lane *lane = NULL;
@@ -28,14 +31,17 @@ static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use 
   return CUDA_SUCCESS;
 }
 
-static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
+static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int from,
+                                  gs_use source) {
   gs_lane *up = NULL, *down = NULL;
   GS_TRY(gs_stream_outgoing_lane(stream, from, &down));
   GS_TRY(gs_hazards_wait(down, &source));
   GS_TRY(gs_submit_begin(stream, to, &target, 1, &up));
   CUresult result = CUDA_SUCCESS;
-  for (CUdeviceptr at = source.begin; result == CUDA_SUCCESS && at < source.end; at += GS_STAGING_SLOT_BYTES)
-    result = gs_staging_copy(&stream->staging[to], up, down, at, GS_MIN(GS_STAGING_SLOT_BYTES, source.end - at));
+  for (CUdeviceptr at = source.begin; result == CUDA_SUCCESS && at < source.end;
+       at += GS_STAGING_SLOT_BYTES)
+    result = gs_staging_copy(&stream->staging[to], up, down, at,
+                             GS_MIN(GS_STAGING_SLOT_BYTES, source.end - at));
   // Even after a failure, some slots may be on their way.
   if (down->end)
     gs_hazards_add(&source, down->end);
@@ -71,7 +77,8 @@ CUresult gs_submit_download(gs_stream *stream, int device, void *target, gs_use 
   return CUDA_SUCCESS;
 }
 
-CUresult gs_submit_fill(gs_stream *stream, int device, gs_use target, unsigned value, int element_size) {
+CUresult gs_submit_fill(gs_stream *stream, int device, gs_use target, unsigned value,
+                        int element_size) {
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
   GS_TRY(gs_queue_fill(lane->queue, target.begin, value, element_size, size_of(target)));

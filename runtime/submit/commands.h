@@ -11,8 +11,10 @@ CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, 
 CUresult gs_submit_copy(gs_stream *stream, int device, gs_use target, gs_use source);
 CUresult gs_submit_upload(gs_stream *stream, int device, gs_use target, const void *source);
 CUresult gs_submit_download(gs_stream *stream, int device, void *target, gs_use source);
-CUresult gs_submit_fill(gs_stream *stream, int device, gs_use target, unsigned value, int element_size);
+CUresult gs_submit_fill(gs_stream *stream, int device, gs_use target, unsigned value,
+                        int element_size);
 
 /// Brackets any other command, which the caller queues on `*lane`.
-CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count, gs_lane **lane);
+CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count,
+                         gs_lane **lane);
 void gs_submit_end(gs_lane *lane, const gs_use *uses, size_t count);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static uint64_t next_serial = 1;
+static uint64_t next_serial = 1, done_before;
 
 gs_lane *gs_lane_new(gs_queue queue) {
   gs_lane *lane = GS_NEW(gs_lane, 1);
@@ -26,8 +26,7 @@ void gs_lane_free(gs_lane *lane) {
 gs_fence *gs_lane_advance(gs_lane *lane) {
   if (!lane->end || !lane->end->open_on) {
     gs_fence *fence = GS_NEW(gs_fence, 1);
-    *fence = (gs_fence){
-        .open_on = lane, .device = lane->queue.device, .lane_id = lane->id, .serial = next_serial++};
+    *fence = (gs_fence){.open_on = lane, .device = lane->queue.device, .lane_id = lane->id};
     gs_fence_assign(&lane->end, fence);
   }
   return lane->end;
@@ -37,9 +36,10 @@ CUresult gs_lane_wait(gs_lane *lane, gs_fence *fence) {
   if (!fence || fence->lane_id == lane->id)
     return CUDA_SUCCESS;
   __typeof__(lane->passed[0]) *passed = &lane->passed[fence->device];
-  if (passed->lane_id == fence->lane_id && passed->serial >= fence->serial)
-    return CUDA_SUCCESS;
   GS_TRY(gs_fence_close(fence));
+  if (fence->serial < done_before ||
+      (passed->lane_id == fence->lane_id && passed->serial >= fence->serial))
+    return CUDA_SUCCESS;
   GS_TRY(gs_queue_wait(lane->queue, fence->event));
   passed->lane_id = fence->lane_id;
   passed->serial = fence->serial;
@@ -50,8 +50,17 @@ CUresult gs_fence_close(gs_fence *fence) {
   if (fence && fence->open_on) {
     GS_TRY(gs_queue_record(fence->open_on->queue, &fence->event));
     fence->open_on = NULL;
+    fence->serial = next_serial++;
   }
   return CUDA_SUCCESS;
+}
+
+uint64_t gs_fences_next_serial(void) {
+  return next_serial;
+}
+
+void gs_fences_done_before(uint64_t serial) {
+  done_before = GS_MAX(done_before, serial);
 }
 
 bool gs_fence_is_done(const gs_fence *fence) {

@@ -11,7 +11,7 @@ typedef struct gs_fence {
   CUevent event;
   int device;
   uint64_t lane_id;
-  uint64_t serial; ///< Grows with every fence that is made.
+  uint64_t serial; ///< Its place in the order in which fences were closed.
 } gs_fence;
 
 typedef struct gs_lane {
@@ -35,6 +35,9 @@ CUresult gs_lane_wait(gs_lane *lane, gs_fence *fence);
 
 /// Pins an open fence where it is, so that later commands do not delay those who wait for it.
 CUresult gs_fence_close(gs_fence *fence);
+/// For gs_fences_done_before, once all work up to now is known to have finished.
+uint64_t gs_fences_next_serial(void);
+void gs_fences_done_before(uint64_t serial);
 bool gs_fence_is_done(const gs_fence *fence);
 /// Points `*holder` at `fence`, moving a reference. Either may be NULL.
 void gs_fence_assign(gs_fence **holder, gs_fence *fence);

@@ -9,7 +9,8 @@ static CUresult open_ring(gs_staging *staging) {
     *staging = arrpop(retired);
     return CUDA_SUCCESS;
   }
-  return gs_pinned_alloc((void **)&staging->memory, (size_t)GS_STAGING_SLOTS * GS_STAGING_SLOT_BYTES);
+  return gs_pinned_alloc((void **)&staging->memory,
+                         (size_t)GS_STAGING_SLOTS * GS_STAGING_SLOT_BYTES);
 }
 
 CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, gs_lane *source, CUdeviceptr address,
@@ -36,7 +37,7 @@ void gs_staging_retire(gs_staging *staging) {
 }
 
 void gs_staging_close(void) {
-  GS_EACH(ring, retired) {
+  GS_EACH (ring, retired) {
     gs_pinned_free(ring->memory);
     for (int slot = 0; slot < GS_STAGING_SLOTS; slot++)
       gs_fence_assign(&ring->emptied[slot], NULL);

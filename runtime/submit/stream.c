@@ -53,7 +53,7 @@ static void destroy_lane(gs_lane *lane) {
 
 static void free_stream(gs_stream *stream) {
   gs_lane_free(stream->lanes[0]);
-  GS_EACH_DEVICE(device) {
+  GS_EACH_DEVICE (device) {
     if (device > 0)
       destroy_lane(stream->lanes[device]);
     destroy_lane(stream->outgoing[device]);
@@ -110,7 +110,9 @@ static CUresult open_lane(gs_lane **lane, int device) {
   return CUDA_SUCCESS;
 }
 
-static CUresult pass_gate(gs_stream *related, void *lane) { return gs_lane_wait(lane, related->gate); }
+static CUresult pass_gate(gs_stream *related, void *lane) {
+  return gs_lane_wait(lane, related->gate);
+}
 
 CUresult gs_stream_lane(gs_stream *stream, int device, gs_lane **lane) {
   GS_TRY(open_lane(&stream->lanes[device], device));
@@ -129,10 +131,12 @@ static CUresult close_gate(gs_stream *related, void *unused) {
   return gs_fence_close(related->gate);
 }
 
-CUresult gs_stream_fork(gs_stream *stream) { return visit_related(stream, close_gate, NULL); }
+CUresult gs_stream_fork(gs_stream *stream) {
+  return visit_related(stream, close_gate, NULL);
+}
 
 static CUresult wait_for_lanes(gs_stream *related, void *lane) {
-  GS_EACH_DEVICE(device)
+  GS_EACH_DEVICE (device)
     if (device > 0 && related->lanes[device])
       GS_TRY(gs_lane_wait(lane, related->lanes[device]->end));
   return CUDA_SUCCESS;
@@ -148,7 +152,7 @@ void gs_stream_set_gate(gs_stream *stream) {
 
 static CUresult collect_ends(gs_stream *related, void *data) {
   gs_fence ***ends = data;
-  GS_EACH_DEVICE(device) {
+  GS_EACH_DEVICE (device) {
     gs_lane *lane = related->lanes[device];
     if (device == 0 || !lane || !lane->end)
       continue;

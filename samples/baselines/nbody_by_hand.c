@@ -28,13 +28,16 @@ static void advance(void *state, int step) {
     for (int peer = 0; peer < s->devices.count; peer++)
       if (peer != i)
         CHECK(cuStreamWaitEvent(self->stream, s->devices.members[peer].done[out], 0));
-    void *arguments[] = {&own->positions[in], &own->positions[out], &own->velocities, &s->count, &own->first, &own->end};
+    void *arguments[] = {&own->positions[in], &own->positions[out], &own->velocities,
+                         &s->count,           &own->first,          &own->end};
     CHECK(cuLaunchKernel(self->kernel, blocks_for(own->end - own->first, BODIES_PER_BLOCK), 1, 1,
                          BODIES_PER_BLOCK, 1, 1, 0, self->stream, arguments, NULL));
-    size_t offset = (size_t)own->first * BODY_BYTES, size = (size_t)(own->end - own->first) * BODY_BYTES;
+    size_t offset = (size_t)own->first * BODY_BYTES,
+           size = (size_t)(own->end - own->first) * BODY_BYTES;
     for (int peer = 0; peer < s->devices.count; peer++)
       if (peer != i)
-        CHECK(cuMemcpyDtoDAsync(s->shares[peer].positions[out] + offset, own->positions[out] + offset, size, self->stream));
+        CHECK(cuMemcpyDtoDAsync(s->shares[peer].positions[out] + offset,
+                                own->positions[out] + offset, size, self->stream));
     CHECK(cuEventRecord(self->done[in], self->stream));
   }
 }
@@ -44,7 +47,8 @@ int main(int argc, char **argv) {
   s.count = number_argument(argc, argv, 2, 3000);
   int steps = number_argument(argc, argv, 3, 4);
   size_t floats = (size_t)4 * s.count;
-  float *positions = random_floats(floats, POSITION_SEED), *velocities = random_floats(floats, VELOCITY_SEED);
+  float *positions = random_floats(floats, POSITION_SEED),
+        *velocities = random_floats(floats, VELOCITY_SEED);
 
   team_open(&s.devices, argc > 1 ? argv[1] : "all", "nbody_by_hand.ptx", "advance_range");
   for (int i = 0; i < s.devices.count; i++) {

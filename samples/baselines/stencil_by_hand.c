@@ -34,12 +34,15 @@ static void relax(void *state, int step) {
     if (i < last)
       CHECK(cuStreamWaitEvent(self->stream, self[1].done[out], 0));
     void *arguments[] = {&own->buffers[in], &own->buffers[out], &g->width, &own->rows};
-    CHECK(cuLaunchKernel(self->kernel, blocks_for(g->width, BLOCK_WIDTH), blocks_for(own->rows - 1, BLOCK_HEIGHT),
-                         1, BLOCK_WIDTH, BLOCK_HEIGHT, 1, 0, self->stream, arguments, NULL));
+    CHECK(cuLaunchKernel(self->kernel, blocks_for(g->width, BLOCK_WIDTH),
+                         blocks_for(own->rows - 1, BLOCK_HEIGHT), 1, BLOCK_WIDTH, BLOCK_HEIGHT, 1,
+                         0, self->stream, arguments, NULL));
     if (i > 0)
-      CHECK(cuMemcpyDtoDAsync(row(g, i - 1, out, own[-1].rows - 1), row(g, i, out, 1), row_bytes, self->stream));
+      CHECK(cuMemcpyDtoDAsync(row(g, i - 1, out, own[-1].rows - 1), row(g, i, out, 1), row_bytes,
+                              self->stream));
     if (i < last)
-      CHECK(cuMemcpyDtoDAsync(row(g, i + 1, out, 0), row(g, i, out, own->rows - 2), row_bytes, self->stream));
+      CHECK(cuMemcpyDtoDAsync(row(g, i + 1, out, 0), row(g, i, out, own->rows - 2), row_bytes,
+                              self->stream));
     CHECK(cuEventRecord(self->done[in], self->stream));
   }
 }

@@ -16,7 +16,8 @@ static void open_slices(team *devices, const char *shape) {
   if (cuDevSmResourceSplitByCount(groups, &made, &all, NULL, 0, size) != CUDA_SUCCESS ||
       made != (unsigned)devices->count || groups[0].sm.smCount != size) {
     made = devices->count;
-    CHECK(cuDevSmResourceSplitByCount(groups, &made, &all, NULL, CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, size));
+    CHECK(cuDevSmResourceSplitByCount(groups, &made, &all, NULL,
+                                      CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, size));
   }
   for (int i = 0; i < devices->count; i++) {
     CUdevResourceDesc description = NULL;
@@ -31,7 +32,8 @@ static void open_gpus(team *devices, const char *list) {
   int present = 0;
   CHECK(cuDeviceGetCount(&present));
   bool all = strcmp(list, "all") == 0;
-  for (char *rest = (char *)list; devices->count < MOST_MEMBERS && (all ? devices->count < present : *rest);
+  for (char *rest = (char *)list;
+       devices->count < MOST_MEMBERS && (all ? devices->count < present : *rest);
        rest += *rest == ',') {
     int ordinal = all ? devices->count : (int)strtol(rest, &rest, 10);
     CHECK(cuDevicePrimaryCtxRetain(&devices->members[devices->count++].context, ordinal));

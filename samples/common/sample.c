@@ -39,7 +39,8 @@ void open_gpu(void) {
 
 CUfunction load_kernel(const char *file, const char *name) {
   char program[PATH_MAX], path[2 * PATH_MAX];
-  snprintf(path, sizeof path, "%s/%s", realpath("/proc/self/exe", program) ? dirname(program) : ".", file);
+  snprintf(path, sizeof path, "%s/%s", realpath("/proc/self/exe", program) ? dirname(program) : ".",
+           file);
   CUmodule module = NULL;
   CUfunction function = NULL;
   CHECK(cuModuleLoad(&module, path));
@@ -84,7 +85,8 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-void run_steps(int steps, void (*step)(void *state, int index), void (*wait)(void *state), void *state) {
+void run_steps(int steps, void (*step)(void *state, int index), void (*wait)(void *state),
+               void *state) {
   int untimed = steps / 2;
   double start = 0;
   for (int index = 0; index < steps; index++) {

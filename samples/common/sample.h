@@ -23,10 +23,13 @@ float *random_floats(size_t count, unsigned seed);
 CUdeviceptr upload(const float *values, size_t count);
 float *download(CUdeviceptr address, size_t count);
 
-static inline unsigned blocks_for(int threads, int block) { return (threads + block - 1) / block; }
+static inline unsigned blocks_for(int threads, int block) {
+  return (threads + block - 1) / block;
+}
 
 /// Runs `step` for each of `steps` and prints the time a step of the second half.
-void run_steps(int steps, void (*step)(void *state, int index), void (*wait)(void *state), void *state);
+void run_steps(int steps, void (*step)(void *state, int index), void (*wait)(void *state),
+               void *state);
 void wait_for_gpu(void *unused);
 
 /// Exits with a message unless `got` is within rounding of `expected`.

@@ -24,9 +24,10 @@ static void advance(void *state, int step) {
   (void)step;
   system_state *s = state;
   size_t size = offsetof(arguments, count) + sizeof s->next.count;
-  void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &s->next, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
-  CHECK(cuLaunchKernel(s->kernel, blocks_for(s->next.count, BODIES_PER_BLOCK), 1, 1, BODIES_PER_BLOCK,
-                       1, 1, 0, NULL, NULL, extra));
+  void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &s->next, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                   CU_LAUNCH_PARAM_END};
+  CHECK(cuLaunchKernel(s->kernel, blocks_for(s->next.count, BODIES_PER_BLOCK), 1, 1,
+                       BODIES_PER_BLOCK, 1, 1, 0, NULL, NULL, extra));
   s->next = (arguments){s->next.out, s->next.in, s->next.velocities, s->next.count};
 }
 
@@ -53,7 +54,8 @@ static void verify_next_step(system_state *s, const float *before) {
   size_t count = s->next.count;
   float *old_velocities = download(s->next.velocities, 4 * count);
   advance(s, 0);
-  float *after = download(s->next.in, 4 * count), *velocities = download(s->next.velocities, 4 * count);
+  float *after = download(s->next.in, 4 * count),
+        *velocities = download(s->next.velocities, 4 * count);
   for (size_t self = 0; self < count; self += count * count / MOST_CHECKED_PAIRS | 1)
     verify_body(self, count, before, old_velocities, after, velocities);
   free(old_velocities);
@@ -64,7 +66,8 @@ static void verify_next_step(system_state *s, const float *before) {
 int main(int argc, char **argv) {
   system_state s = {.next.count = number_argument(argc, argv, 1, 3000)};
   size_t floats = (size_t)4 * s.next.count;
-  float *positions = random_floats(floats, POSITION_SEED), *velocities = random_floats(floats, VELOCITY_SEED);
+  float *positions = random_floats(floats, POSITION_SEED),
+        *velocities = random_floats(floats, VELOCITY_SEED);
 
   open_gpu();
   s.kernel = load_kernel("nbody.ptx", "advance");

@@ -36,7 +36,7 @@ $(OUT)/partitioned.bc: $(OUT)/kernels.bc $(OUT)/stencil.json
 	$(OPT) -passes='gridsplit-partition,default<O3>' -gridsplit-db=$(OUT)/stencil.json $< -o $@
 
 $(OUT)/stencil.ptx: $(OUT)/partitioned.bc
-	llc-22 -O3 -mcpu=$(ARCH) -fp-contract=fast $< -o $@
+	llc-22 -O3 -mcpu=$(ARCH) -mattr=+ptx88 -fp-contract=fast $< -o $@
 ifdef EMULATOR
 	$(OPT) -passes=gridsplit-emulate $< -o $(OUT)/cpu.bc
 	clang-22 -O1 -fPIC -shared $(OUT)/cpu.bc -lm -o $(OUT)/cpu.so

@@ -17,8 +17,9 @@ typedef struct grid {
 static void relax(void *state, int step) {
   grid *g = state;
   void *arguments[] = {&g->buffers[step % 2], &g->buffers[1 - step % 2], &g->width, &g->height};
-  CHECK(cuLaunchKernel(g->kernel, blocks_for(g->width, BLOCK_WIDTH), blocks_for(g->height, BLOCK_HEIGHT),
-                       1, BLOCK_WIDTH, BLOCK_HEIGHT, 1, 0, NULL, arguments, NULL));
+  CHECK(cuLaunchKernel(g->kernel, blocks_for(g->width, BLOCK_WIDTH),
+                       blocks_for(g->height, BLOCK_HEIGHT), 1, BLOCK_WIDTH, BLOCK_HEIGHT, 1, 0,
+                       NULL, arguments, NULL));
 }
 
 static float average(const grid *g, const float *cell) {
@@ -51,7 +52,8 @@ static void verify(const grid *g, float *cells, int steps, const float *result) 
 }
 
 int main(int argc, char **argv) {
-  grid g = {.points = number_argument(argc, argv, 1, 5), .width = number_argument(argc, argv, 2, 1000)};
+  grid g = {.points = number_argument(argc, argv, 1, 5),
+            .width = number_argument(argc, argv, 2, 1000)};
   g.height = number_argument(argc, argv, 3, g.width);
   int steps = number_argument(argc, argv, 4, 20);
   if (g.points != 5 && g.points != 25) {

@@ -1,0 +1,75 @@
+find_package(GTest REQUIRED)
+set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
+
+# gridsplit_test(NAME COMMAND... [ENVIRONMENT VARIABLE=VALUE...])
+function(gridsplit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" ENVIRONMENT)
+  add_test(NAME ${name} COMMAND ${test_UNPARSED_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${test_ENVIRONMENT}")
+  if(name MATCHES "^gpu")
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu)
+  endif()
+endfunction()
+
+function(gridsplit_gtest name library)
+  add_executable(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE SAMPLES="${PROJECT_BINARY_DIR}/samples")
+  target_link_libraries(${name} PRIVATE ${library} gridsplit-analysis-db cuda-headers GTest::gtest_main)
+endfunction()
+
+gridsplit_gtest(unit_test gridsplit-runtime-objects
+  unit/database_test.cpp unit/expression_test.cpp unit/sets_test.cpp unit/settings_test.cpp)
+gridsplit_test(unit unit_test)
+gridsplit_gtest(emulator_test gridsplit-emulator unit/emulator_test.cpp)
+gridsplit_test(emulator emulator_test ENVIRONMENT GRIDSPLIT_EMULATOR=check=1)
+
+gridsplit_test(lit ${LLVM_BIN_DIR}/lit -v ${CMAKE_CURRENT_SOURCE_DIR}/lit
+  -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BIN_DIR} -Dcuda=${GRIDSPLIT_CUDA})
+
+# A program that has the runtime linked in looks for the emulator beside itself.
+foreach(folder IN ITEMS tests samples)
+  file(CREATE_LINK ../lib/gridsplit ${PROJECT_BINARY_DIR}/${folder}/gridsplit SYMBOLIC)
+endforeach()
+
+gridsplit_kernels(kernels.ptx runtime/kernels.cu)
+gridsplit_gtest(runtime_test gridsplit-runtime-objects
+  runtime/launch_test.cpp runtime/memory_test.cpp runtime/sequence_test.cpp runtime/stream_test.cpp)
+foreach(setup IN ITEMS 2:peer=1 3:peer=0 4:peer=corrupt 8:peer=1 16:peer=1)
+  string(REGEX MATCH "([0-9]+):(.*)" _ ${setup})
+  gridsplit_test(runtime/${setup} runtime_test --gtest_filter=-Alone.*
+    ENVIRONMENT GRIDSPLIT_SPLIT=always GRIDSPLIT_DEVICES=emu:${CMAKE_MATCH_1}
+                GRIDSPLIT_EMULATOR=check=1,seed=${CMAKE_MATCH_1},${CMAKE_MATCH_2})
+endforeach()
+set(on_gpu ${programs}/on_gpu.sh ${PROJECT_BINARY_DIR} $<TARGET_FILE:runtime_test>)
+gridsplit_test(gpu/runtime ${on_gpu} --gtest_filter=-Alone.*)
+foreach(case IN ITEMS AnUnknownCall AFault)
+  gridsplit_test(runtime/${case} runtime_test --gtest_filter=Alone.${case}*
+    ENVIRONMENT GRIDSPLIT_SPLIT=always GRIDSPLIT_DEVICES=emu:3)
+  gridsplit_test(gpu/runtime/${case} ${on_gpu} --gtest_filter=Alone.${case}*)
+endforeach()
+
+# No size is a multiple of its block, and each has at least 16 blocks along the split.
+foreach(run IN ITEMS "matmul naive 261 19 35" "matmul tiled 245 19 13" "stencil 5 67 131 7"
+                     "stencil 25 67 131 5" "nbody 3851 1")
+  separate_arguments(arguments UNIX_COMMAND ${run})
+  string(REGEX MATCH "^[a-z]+( naive| tiled| 5| 25)?" name ${run})
+  string(REPLACE " " "-" name ${name})
+  gridsplit_test(samples/${name} ${programs}/sample_matrix.sh ${PROJECT_BINARY_DIR} emulator ${arguments})
+  gridsplit_test(gpu/samples/${name} ${programs}/sample_matrix.sh ${PROJECT_BINARY_DIR} gpu ${arguments})
+endforeach()
+
+set(samples ${PROJECT_SOURCE_DIR}/samples)
+add_executable(stencil_mutant programs/mutant.c ${samples}/stencil/stencil.c ${samples}/common/sample.c)
+target_link_libraries(stencil_mutant PRIVATE gridsplit-runtime-objects m)
+target_link_options(stencil_mutant PRIVATE
+  LINKER:--wrap=gs_submit_transfer,--wrap=gs_hazards_wait,--wrap=gs_queue_wait)
+set_target_properties(stencil_mutant PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
+
+foreach(script IN ITEMS baselines halo_bytes installed mutants settings)
+  gridsplit_test(${script} ${programs}/${script}.sh ${PROJECT_BINARY_DIR} ${GRIDSPLIT_CUDA})
+endforeach()
+
+add_executable(compare generated/compare.c ${samples}/common/sample.c)
+target_link_libraries(compare PRIVATE gridsplit gridsplit-support cuda-headers m)
+gridsplit_test(generated ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 60)

@@ -1,0 +1,96 @@
+// Kernels for the runtime's tests. All arithmetic is on integers, so results compare exactly.
+#define KERNEL extern "C" __global__ void
+
+__device__ int flat() {
+  return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+KERNEL mix(const unsigned *in, unsigned *out, int n, int reach) {
+  int i = flat();
+  if (i < n)
+    out[i] = 3 * out[i] + in[max(i - reach, 0)] + 5 * in[min(i + reach, n - 1)];
+}
+
+KERNEL reverse(const unsigned *in, unsigned *out, int n, int add) {
+  int i = flat();
+  if (i < n)
+    out[n - 1 - i] = in[i] + add;
+}
+
+KERNEL some(const unsigned *in, unsigned *out, int n, int bit) {
+  int i = flat();
+  if (i < n && in[i] >> bit % 32 & 1)
+    out[i] = i;
+}
+
+KERNEL thirds(const unsigned *in, unsigned *out, int n, int add) {
+  int i = 3 * flat();
+  if (i < n)
+    out[i] = in[i] + add;
+}
+
+KERNEL scatter(const unsigned *in, unsigned *out, int n, int add) {
+  if (flat() < n)
+    atomicAdd(&out[in[flat()] % n], add);
+}
+
+KERNEL by_axis(unsigned *out, int stride_x, int stride_y, int stride_z) {
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  out[flat() * stride_x + y * stride_y + blockIdx.z * stride_z] +=
+      gridDim.x + gridDim.y + gridDim.z;
+}
+
+// Either axis is safe, since nothing is written, but only one follows the data.
+KERNEL look(const unsigned *in, unsigned *never, int stride_x, int stride_y) {
+  if (in[blockIdx.x * stride_x + blockIdx.y * stride_y + threadIdx.x] == 1234567 && stride_x < 0)
+    *never = 1;
+}
+
+KERNEL ticket(unsigned *counter, unsigned *out) {
+  out[atomicAdd(counter, 1)] += 1;
+}
+
+KERNEL through_table(unsigned **table) {
+  table[0][flat()] += 1;
+}
+
+KERNEL wrapping(unsigned *out, int big) {
+  out[(flat() + big) + big + 2] = flat();
+}
+
+KERNEL watcher(volatile unsigned *cells, int distance) {
+  cells[flat()] = cells[flat() + distance] | 1;
+}
+
+struct Bundle {
+  char tag;
+  const unsigned *optional;
+  double scale;
+  unsigned *out;
+  int n;
+};
+
+KERNEL bundled(short bias, Bundle bundle) {
+  if (flat() < bundle.n)
+    bundle.out[flat()] =
+        (bundle.optional ? bundle.optional[flat()] : bundle.tag) * bundle.scale + bias;
+}
+
+KERNEL flip_blocks(unsigned *cells, int last) {
+  extern __shared__ unsigned tile[];
+  tile[last - threadIdx.x] = cells[flat()];
+  __syncthreads();
+  cells[flat()] = tile[last - (blockDim.x - 1 - threadIdx.x)];
+}
+
+KERNEL trap_in_last_block(unsigned *out) {
+  out[flat()] = 1;
+  if (blockIdx.x == gridDim.x - 1)
+    __trap();
+}
+
+__device__ unsigned offset_variable;
+
+KERNEL add_variable(unsigned *out) {
+  out[flat()] += offset_variable;
+}

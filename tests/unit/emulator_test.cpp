@@ -1,0 +1,153 @@
+// The emulator is the proof of the multi-GPU path, so it must refuse what hardware refuses.
+#include <cuda.h>
+#include <gtest/gtest.h>
+#include <jansson.h>
+
+extern "C" {
+#include "runtime/emulator/extension.h"
+#include "support/text.h"
+}
+
+#define OK(call) ASSERT_EQ(call, CUDA_SUCCESS)
+
+namespace {
+
+constexpr size_t granule = 2 << 20;
+
+class Emulator : public testing::Test {
+protected:
+  void SetUp() override {
+    OK(cuInit(0));
+    for (int device = 1; device >= 0; device--) {
+      OK(cuDevicePrimaryCtxRetain(&contexts[device], device));
+      OK(cuCtxSetCurrent(contexts[device]));
+      OK(cuStreamCreate(&streams[device], CU_STREAM_NON_BLOCKING));
+    }
+    char *ptx = gs_read_file(SAMPLES "/stencil.ptx");
+    CUmodule module = nullptr;
+    OK(cuModuleLoadData(&module, ptx));
+    free(ptx);
+    OK(cuModuleGetFunction(&stencil, module, "stencil5"));
+  }
+  void TearDown() override {
+    OK(cuCtxSetCurrent(nullptr));
+    for (int device : {0, 1})
+      OK(cuDevicePrimaryCtxRelease(device));
+  }
+
+  /// Two granules of addresses, of which the first is backed on `owner` and open to `readers`.
+  static CUdeviceptr map(int owner, std::initializer_list<int> readers) {
+    CUdeviceptr address = 0;
+    CUmemGenericAllocationHandle handle = 0;
+    CUmemAllocationProp properties{};
+    properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, owner};
+    EXPECT_EQ(cuMemCreate(&handle, granule / 2, &properties, 0), CUDA_ERROR_INVALID_VALUE);
+    EXPECT_FALSE(cuMemAddressReserve(&address, 2 * granule, 0, 0, 0) ||
+                 cuMemCreate(&handle, granule, &properties, 0) ||
+                 cuMemMap(address, granule, 0, handle, 0));
+    for (int reader : readers) {
+      CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, reader},
+                             CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+      EXPECT_EQ(cuMemSetAccess(address, granule, &access, 1), CUDA_SUCCESS);
+    }
+    return address;
+  }
+
+  /// Reads 3 x 3 floats at `in`, and writes the middle one at `out`.
+  CUresult relax(CUdeviceptr in, CUdeviceptr out) {
+    int side = 3;
+    void *arguments[] = {&in, &out, &side, &side};
+    CUresult result = cuLaunchKernel(stencil, 1, 1, 1, 3, 3, 1, 0, streams[0], arguments, nullptr);
+    return result ? result : cuStreamSynchronize(streams[0]);
+  }
+
+  CUcontext contexts[2]{};
+  CUstream streams[2]{};
+  CUfunction stencil = nullptr;
+};
+
+TEST_F(Emulator, WorkNeedsItsOwnContext) {
+  CUevent event = nullptr;
+  CUdeviceptr address = map(0, {0, 1});
+  OK(cuEventCreate(&event, 0));
+  EXPECT_EQ(cuEventRecord(event, streams[1]), CUDA_ERROR_INVALID_HANDLE);
+  EXPECT_EQ(cuMemsetD8Async(address, 0, 1, streams[1]), CUDA_ERROR_INVALID_HANDLE);
+  OK(cuCtxSetCurrent(contexts[1]));
+  EXPECT_EQ(relax(address, address), CUDA_ERROR_INVALID_HANDLE);
+  OK(cuCtxSetCurrent(nullptr));
+  EXPECT_EQ(cuMemAlloc(&address, 1), CUDA_ERROR_INVALID_CONTEXT);
+}
+
+TEST_F(Emulator, CopiesNeedBackingAndRights) {
+  CUdeviceptr own = map(0, {0}), closed = map(1, {1}), open = map(1, {0});
+  EXPECT_EQ(cuMemcpyDtoDAsync(own, closed, 4, streams[0]), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuMemcpyDtoDAsync(own, open, granule + 1, streams[0]), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuMemsetD8Async(map(0, {}), 0, 1, streams[0]), CUDA_ERROR_INVALID_VALUE);
+  OK(cuMemcpyDtoDAsync(own, open, granule, streams[0]));
+}
+
+TEST_F(Emulator, AKernelFaultsOnAnotherDevicesMemoryAndTheFaultSticks) {
+  CUdeviceptr own = map(0, {0});
+  OK(relax(own, own));
+  EXPECT_EQ(relax(map(1, {1}), own), CUDA_ERROR_ILLEGAL_ADDRESS);
+  EXPECT_EQ(cuCtxSynchronize(), CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+TEST_F(Emulator, AKernelFaultsPastItsBacking) {
+  CUdeviceptr own = map(0, {0});
+  EXPECT_EQ(relax(own + granule - 20, own), CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+TEST_F(Emulator, FreshMemoryIsPoisonedAndOutOfTheHostsReach) {
+  CUdeviceptr own = map(0, {0});
+  unsigned word = 0;
+  OK(cuMemcpyDtoHAsync(&word, own, sizeof word, streams[0]));
+  OK(cuStreamSynchronize(streams[0]));
+  EXPECT_EQ(word, 0xDBDBDBDB);
+  EXPECT_DEATH(*reinterpret_cast<volatile char *>(own) = 0, "");
+}
+
+TEST_F(Emulator, ADeviceHasAtMostEightPeers) {
+  for (int owner = 1; owner <= 8; owner++)
+    map(owner, {0});
+  CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  EXPECT_EQ(cuMemSetAccess(map(9, {}), granule, &access, 1), CUDA_ERROR_TOO_MANY_PEERS);
+}
+
+TEST_F(Emulator, OnlyAWaitOrdersTwoStreams) {
+  CUdeviceptr own = map(0, {0});
+  CUstream second = nullptr;
+  CUevent event = nullptr;
+  OK(cuStreamCreate(&second, CU_STREAM_NON_BLOCKING));
+  OK(cuEventCreate(&event, 0));
+  int overtaken[2] = {};
+  for (unsigned round = 0; round < 400; round++) {
+    unsigned seen = 0;
+    OK(cuMemsetD32Async(own, round, 1, streams[0]));
+    OK(cuEventRecord(event, streams[0]));
+    OK(round % 2 ? cuStreamWaitEvent(second, event, 0) : CUDA_SUCCESS);
+    OK(cuMemcpyDtoHAsync(&seen, own, sizeof seen, second));
+    OK(cuCtxSynchronize());
+    overtaken[round % 2] += seen != round;
+  }
+  EXPECT_GT(overtaken[0], 20);
+  EXPECT_LT(overtaken[0], 180);
+  EXPECT_EQ(overtaken[1], 0);
+}
+
+TEST_F(Emulator, CheckAbortsOnAWrongFootprint) {
+  CUdeviceptr own = map(0, {0});
+  auto runWith = [&](int64_t readable, int64_t promised) {
+    const gs_box boxes[] = {{0, GS_READ, false, false, 0, readable, 0, {}},
+                            {1, GS_WRITE, false, true, 64 + 16, promised, 0, {}}};
+    gridsplit_emulator_expect(boxes, 2, own);
+    return relax(own, own + 64);
+  };
+  OK(runWith(32, 4));
+  EXPECT_DEATH(runWith(31, 4), "reads .* outside its footprint");
+  EXPECT_DEATH(runWith(32, 3), "writes .* outside its footprint");
+  EXPECT_DEATH(runWith(32, 5), "did not write byte 4");
+}
+
+} // namespace

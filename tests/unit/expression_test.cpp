@@ -1,0 +1,54 @@
+#include <gtest/gtest.h>
+
+extern "C" {
+#include "analysis-db/expression.h"
+}
+
+namespace {
+
+constexpr const char *names[] = {"n", "min", "blockDim.x"};
+constexpr int64_t values[] = {7, -3, 256};
+
+std::string evaluate(const std::string &text) {
+  gs_expression expression;
+  gs_message error;
+  if (!gs_expression_compile(&expression, text.c_str(), names, 3, &error))
+    return error.text;
+  bool overflow = false;
+  int64_t value = gs_expression_value(&expression, values, &overflow);
+  gs_expression_free(&expression);
+  return overflow ? "overflow" : std::to_string(value);
+}
+
+TEST(Expression, EvaluatesAsCDoes) {
+  const std::pair<const char *, const char *> cases[] = {
+      {"1 + 2 * 3 - 4", "3"},
+      {"10 - 3 - 2", "5"},
+      {"-n * 2 + -(3)", "-17"},
+      {"-n / 2", "-3"},
+      {"-n % 2", "-1"},
+      {"floord(-n, 2)", "-4"},
+      {"n / 0", "0"},
+      {"min(min, max(n, blockDim.x))", "-3"},
+      {"n >= 7 && min > 0 || n == 7", "1"},
+      {"n < 7 ? 1 : n <= 7 ? 2 : 3", "2"},
+      {"and(n, 12) + or(n, 8) + xor(n, 1) + shl(n, 2) + shr(min, 1)", "51"},
+      {"9223372036854775807 + 1", "overflow"},
+      {"4294967296 * 4294967296", "overflow"},
+      {"shl(1, 64)", "overflow"},
+      {"(-9223372036854775807 - 1) / -1", "overflow"},
+  };
+  for (auto [text, expected] : cases)
+    EXPECT_EQ(evaluate(text), expected) << text;
+}
+
+TEST(Expression, NamesWhatIsWrong) {
+  EXPECT_EQ(evaluate("n + m"), "expected a known name or a number at 'm'");
+  EXPECT_EQ(evaluate("(n"), "expected ')' before ''");
+  EXPECT_EQ(evaluate("n n"), "unexpected 'n'");
+  EXPECT_EQ(evaluate("99999999999999999999"),
+            "the number '99999999999999999999' does not fit in 64 bits");
+  EXPECT_EQ(evaluate(std::string(100000, '(')), "an expression nests deeper than 200");
+}
+
+} // namespace

@@ -1,0 +1,43 @@
+#include <gtest/gtest.h>
+
+extern "C" {
+#include "runtime/settings.h"
+}
+
+namespace {
+
+std::string read(const char *variable, const char *value, gs_settings &settings) {
+  for (const char *name : {"GRIDSPLIT_DEVICES", "GRIDSPLIT_SPLIT", "GRIDSPLIT_PEER"})
+    unsetenv(name);
+  setenv(variable, value, 1);
+  gs_message error;
+  return gs_settings_read(&settings, &error) ? "" : error.text;
+}
+
+TEST(Settings, ReadsDevicesAsPeopleTypeThem) {
+  const std::tuple<const char *, gs_device_kind, int> cases[] = {
+      {"", GS_ALL_GPUS, 0},          {" ALL ", GS_ALL_GPUS, 0},
+      {"emu:4", GS_EMULATED, 4},     {"Emu : 64\r", GS_EMULATED, 64},
+      {"slices:8X16", GS_SLICES, 8}, {"3, 0 ,2", GS_LISTED_GPUS, 3}};
+  gs_settings settings;
+  for (auto [value, kind, count] : cases) {
+    EXPECT_EQ(read("GRIDSPLIT_DEVICES", value, settings), "");
+    EXPECT_EQ(std::pair(settings.device_kind, settings.device_count), std::pair(kind, count))
+        << value;
+  }
+  EXPECT_EQ(std::vector(settings.ordinals, settings.ordinals + 3), (std::vector{3, 0, 2}));
+}
+
+TEST(Settings, NamesTheVariableWithABadValue) {
+  gs_settings settings;
+  for (const char *value :
+       {"emu", "emu:0", "emu:65", "emu:4x", "0,0", "0,", "-1", "slices:8", "gpu:1"})
+    EXPECT_EQ(read("GRIDSPLIT_DEVICES", value, settings).rfind("GRIDSPLIT_DEVICES=", 0), 0)
+        << value;
+  EXPECT_EQ(read("GRIDSPLIT_SPLIT", "yes", settings),
+            "GRIDSPLIT_SPLIT='yes' is not valid: expected auto, always or never");
+  EXPECT_EQ(read("GRIDSPLIT_PEER", "on", settings),
+            "GRIDSPLIT_PEER='on' is not valid: expected auto or off");
+}
+
+} // namespace
