@@ -6,6 +6,7 @@ usage: generate.py SEED COUNT
 import random
 import sys
 
+PARAMETERS = "const unsigned *in, unsigned *out, int n, int m, int p"
 INVARIANTS = ["n", "m", "p", "(int)blockDim.x", "(int)gridDim.x"]
 VARIABLES = ["x", "x", "x", "y", "y", "(int)threadIdx.x", "(int)blockIdx.x"]
 
@@ -110,7 +111,7 @@ class Kernel:
         return " ".join(self.statement(depth, in_loop) for _ in range(self.rng.randint(1, 2)))
 
     def text(self, name):
-        return f"""extern "C" __global__ void {name}(const unsigned *in, unsigned *out, int n, int m, int p) {{
+        return f"""extern "C" __global__ void {name}({PARAMETERS}) {{
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   unsigned sum = 1;
   {self.block(2, False)}

@@ -14,9 +14,7 @@ kernel void pitched(global const float *in, global float *out, int width, int pi
 
 // CHECK-LABEL: kernel volume: splits
 // CHECK: write 8 bytes at out + 8*s0 + 8*nx*s1 + 8*ny*nx*s2
-kernel void volume(global double *out, int nx, int ny) {
-  out[(get_global_id(2) * ny + get_global_id(1)) * nx + get_global_id(0)] = 1;
-}
+kernel void volume(global double *out, int nx, int ny) { out[(get_global_id(2) * ny + get_global_id(1)) * nx + get_global_id(0)] = 1; }
 
 // CHECK-LABEL: kernel row_sums: splits
 // CHECK: read 4 bytes at in + 4*s0 + 4*n*s1
@@ -51,8 +49,7 @@ constant float weights[3] = {1, 2, 1};
 // CHECK-LABEL: kernel gather: splits
 // CHECK-DAG: read 4 bytes anywhere in the allocation of values
 // CHECK-DAG: s0 from 0 to 255
-kernel void gather(global const int *index, global const uchar *bytes, global const float *values,
-                   global const float *table, global float *out) {
+kernel void gather(global const int *index, global const uchar *bytes, global const float *values, global const float *table, global float *out) {
   size_t i = get_global_id(0);
   out[i] = sin(values[index[i]]) * table[bytes[i]] * weights[i % 3];
 }

@@ -6,21 +6,15 @@
 
 // CHECK-LABEL: k_every_thread
 // CHECK: "exact": "1"
-KERNEL k_every_thread(int *y) {
-  y[FLAT] = 1;
-}
+KERNEL k_every_thread(int *y) { y[FLAT] = 1; }
 
 // CHECK-LABEL: k_tile
 // CHECK: "exact": "1"
-KERNEL k_tile(int *y) {
-  y[blockIdx.x * 16 + threadIdx.x] = 1;
-}
+KERNEL k_tile(int *y) { y[blockIdx.x * 16 + threadIdx.x] = 1; }
 
 // CHECK-LABEL: k_with_gaps
 // CHECK-NOT: "exact": "1"
-KERNEL k_with_gaps(int *y) {
-  y[2 * blockIdx.x * blockDim.x + threadIdx.x] = 1;
-}
+KERNEL k_with_gaps(int *y) { y[2 * blockIdx.x * blockDim.x + threadIdx.x] = 1; }
 
 // CHECK-LABEL: k_by_data
 // CHECK-NOT: "exact": "1"
@@ -31,9 +25,7 @@ KERNEL k_by_data(int *y, const float *x) {
 
 // CHECK-LABEL: k_either_pointer
 // CHECK-NOT: "exact": "1"
-KERNEL k_either_pointer(int *y, int *z, int pick) {
-  (pick ? y : z)[FLAT] = 1;
-}
+KERNEL k_either_pointer(int *y, int *z, int pick) { (pick ? y : z)[FLAT] = 1; }
 
 // CHECK-LABEL: k_early_exit
 // CHECK-NOT: "exact": "1"

@@ -19,19 +19,13 @@ KERNEL fenced(int *out) {
 }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} pointer that comes from memory
-KERNEL table(int **rows) {
-  rows[blockIdx.x][0] = 1;
-}
+KERNEL table(int **rows) { rows[blockIdx.x][0] = 1; }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} value of the pointer 'cell'
-KERNEL escapes(int *cell, size_t *out) {
-  out[blockIdx.x] = (size_t)cell;
-}
+KERNEL escapes(int *cell, size_t *out) { out[blockIdx.x] = (size_t)cell; }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} value of the pointer 'cell'
-KERNEL compares(int *cell, int **known, int *out) {
-  out[blockIdx.x] = cell == *known;
-}
+KERNEL compares(int *cell, int **known, int *out) { out[blockIdx.x] = cell == *known; }
 
 union Pun {
   int *pointer;
@@ -39,21 +33,15 @@ union Pun {
 };
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} pointer 'pun.at0'
-KERNEL punned(Pun pun) {
-  pun.pointer[blockIdx.x] = pun.bits >> 32;
-}
+KERNEL punned(Pun pun) { pun.pointer[blockIdx.x] = pun.bits >> 32; }
 
 __device__ int total;
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} module variable 'total'
-KERNEL variable() {
-  total = 1;
-}
+KERNEL variable() { total = 1; }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} it uses printf
-KERNEL prints() {
-  printf("hello\n");
-}
+KERNEL prints() { printf("hello\n"); }
 
 KERNEL assembly(unsigned *out) {
   unsigned block;
@@ -62,14 +50,10 @@ KERNEL assembly(unsigned *out) {
   out[block] = 1;
 }
 
-__device__ int depth(const int *parents, int node) {
-  return node < 0 ? 0 : 1 + 2 * depth(parents, parents[node]);
-}
+__device__ int depth(const int *parents, int node) { return node < 0 ? 0 : 1 + 2 * depth(parents, parents[node]); }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} recursive{{.*}}depth(int const*, int)
-KERNEL recursive(int *parents) {
-  parents[0] = depth(parents, blockIdx.x);
-}
+KERNEL recursive(int *parents) { parents[0] = depth(parents, blockIdx.x); }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} jumps into the middle of a loop
 KERNEL irreducible(volatile int *out, int n) {

@@ -9,9 +9,7 @@ CUresult (*release)(CUdeviceptr) = cuMemFree;
 
 // CHECK: define {{.*}} @cuteHelper(
 // THREAD: define {{.*}} @cuteHelper(
-int cuteHelper(void) {
-  return 0;
-}
+int cuteHelper(void) { return 0; }
 
 int main(void) {
   CUcontext context = 0;

@@ -2,19 +2,11 @@
 // RUN: gridsplit-cc -ptx %s -o %t.ptx && FileCheck %s <%t.ptx
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 
-__device__ __noinline__ unsigned backwards() {
-  return gridDim.x - 1 - blockIdx.x;
-}
-__device__ __noinline__ unsigned place() {
-  return backwards() * blockDim.x + threadIdx.x;
-}
-__device__ __noinline__ float heavy(float x) {
-  return x * x;
-}
+__device__ __noinline__ unsigned backwards() { return gridDim.x - 1 - blockIdx.x; }
+__device__ __noinline__ unsigned place() { return backwards() * blockDim.x + threadIdx.x; }
+__device__ __noinline__ float heavy(float x) { return x * x; }
 
-extern "C" __global__ void fill(float *out) {
-  out[place()] = heavy(threadIdx.x);
-}
+extern "C" __global__ void fill(float *out) { out[place()] = heavy(threadIdx.x); }
 
 // CHECK: // gridsplit-db: "fingerprint": "[[FINGERPRINT:[0-9a-f]+]]"
 // CHECK: .entry fill(
