@@ -23,7 +23,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${GRIDSPLIT_WERROR}>:-Werror>)
 # The build tree has the layout of an installed prefix, so gridsplit-cc works in both.
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 include(cmake/Dependencies.cmake)
-include(cmake/DriverNames.cmake)
+include(cmake/NameLists.cmake)
 
 add_subdirectory(support)
 add_subdirectory(analysis-db)

@@ -57,6 +57,8 @@ void gs_summary_explain(const gs_summary *summary, FILE *out) {
     if (used)
       explain_shape(&summary->shapes[shape], out);
   }
+  GS_EACH (variable, summary->variables)
+    fprintf(out, "  reads the module variable %s\n", variable->name);
   const char **names = summary->variable_names + GS_BUILTIN_COUNT + arrlen(summary->scalars);
   GS_EACH (value, summary->values)
     fprintf(out, "  %s is %s\n", *names++, value->text);

@@ -80,6 +80,10 @@ static bool read_pointer(reader *r, json_t *json) {
          (arrlast(s->pointers).size == 8 || gs_fail(r->error, "a pointer is not 8 bytes"));
 }
 
+static bool read_variable(reader *r, json_t *json) {
+  return read_field(r, json, &r->summary->variables, GS_MAX_VARIABLE_BYTES);
+}
+
 static bool read_scalar(reader *r, json_t *json) {
   gs_summary *s = r->summary;
   if (!read_field(r, json, &s->scalars, s->argument_bytes))
@@ -188,10 +192,10 @@ bool gs_summary_read(gs_summary *summary, json_t *json, gs_message *error) {
   static const struct {
     const char *key;
     bool (*read_one)(reader *, json_t *);
-  } lists[] = {{"parameters", read_parameter}, {"pointers", read_pointer},
-               {"scalars", read_scalar},       {"values", read_value},
-               {"shapes", read_shape},         {"accesses", read_access},
-               {"checks", read_check},         {"work", read_work}};
+  } lists[] = {
+      {"parameters", read_parameter}, {"pointers", read_pointer}, {"variables", read_variable},
+      {"scalars", read_scalar},       {"values", read_value},     {"shapes", read_shape},
+      {"accesses", read_access},      {"checks", read_check},     {"work", read_work}};
   *summary = (gs_summary){0};
   reader r = {summary, error};
   for (int i = 0; i < GS_BUILTIN_COUNT; i++)
@@ -242,6 +246,7 @@ void gs_summary_free(gs_summary *summary) {
     free_sum(&check->value);
   arrfree(summary->parameters);
   arrfree(summary->pointers);
+  arrfree(summary->variables);
   arrfree(summary->scalars);
   arrfree(summary->values);
   arrfree(summary->variable_names);

@@ -10,6 +10,7 @@ enum {
   GS_MAX_RANK = 8,        ///< Subscripts of one address.
   GS_MAX_VARIABLES = 512, ///< Names that one kernel's expressions can use.
   GS_MAX_ARGUMENT_BYTES = 32764,
+  GS_MAX_VARIABLE_BYTES = 65536, ///< Of a module variable that a split kernel reads.
 };
 
 /// The first variables of every expression, three of each: x, y and z.
@@ -25,7 +26,7 @@ typedef enum gs_builtin {
 
 extern const char *const gs_builtin_names[GS_BUILTIN_COUNT];
 
-/// Bytes of the packed argument buffer.
+/// Bytes of the packed argument buffer, or a whole module variable.
 typedef struct gs_field {
   const char *name;
   int offset;
@@ -94,6 +95,7 @@ typedef struct gs_summary {
   int argument_bytes;
   gs_field *parameters;
   gs_field *pointers;
+  gs_field *variables;   ///< The module variables that it reads.
   gs_field *scalars;     ///< Read as signed. They follow the builtins as variables.
   gs_expression *values; ///< Derived from earlier variables. They follow the scalars.
   const char **variable_names;

@@ -1,6 +1,7 @@
 add_library(gridsplit-plugin MODULE
   analysis_managers.cpp analyze.cpp arguments.cpp arithmetic.cpp atoms.cpp bounds.c condition.cpp
-  effects.cpp emulate.cpp footprints.cpp kernel_module.cpp known_calls.cpp merges.cpp
+  effects.cpp emulate.cpp footprints.cpp inline_ptx.cpp kernel_module.cpp ptx_statement.cpp
+  known_calls.cpp merges.cpp
   partition.cpp paths.cpp plugin.cpp polly_shape.cpp polynomial.cpp query.cpp skeleton.cpp
   values.cpp wrapping.cpp)
 # Polly's folder comes first, or <isl/ctx.h> would silently come from another isl.

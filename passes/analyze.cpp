@@ -55,7 +55,8 @@ void refuse(json_t *summary, const Function &kernel, const Refusal &refusal) {
     sentence +=
         " (" + location->getFilename().str() + ":" + std::to_string(location.getLine()) + ")";
   json_object_set_new(summary, "refusal", toJson(sentence));
-  for (const char *list : {"scalars", "values", "shapes", "accesses", "checks", "work"})
+  for (const char *list :
+       {"variables", "scalars", "values", "shapes", "accesses", "checks", "work"})
     json_object_set_new(summary, list, json_array());
   kernel.getContext().diagnose(
       OptimizationRemarkMissed(remarkPass, refusal.name,
@@ -71,12 +72,13 @@ json_t *summarise(const Function &kernel) {
   Effects effects = findEffects(copy, arguments);
   const DISubprogram *source = kernel.getSubprogram();
   json_t *summary =
-      json_pack("{so ss so si sn sb so so}", "name", toJson(kernel.getName()), "fingerprint",
+      json_pack("{so ss so si sn sb so so so}", "name", toJson(kernel.getName()), "fingerprint",
                 fingerprint(kernel).c_str(), "file",
                 toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()),
                 "line", source ? source->getLine() : 0, "refusal", "reaches_anything",
                 effects.reachesAnything, "parameters", fieldList(arguments.parameters), "pointers",
-                fieldList(make_second_range(effects.pointers)));
+                fieldList(make_second_range(effects.pointers)), "variables",
+                fieldList(make_second_range(effects.variables)));
 
   DominatorTree dominators(copy);
   LoopInfo loops(dominators);

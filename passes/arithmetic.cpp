@@ -130,6 +130,13 @@ std::optional<Integer> Values::divide(const BinaryOperator &operation, bool isSi
     if (isNew)
       entry->second = loose(&operation, type);
     result = entry->second.polynomial;
+    // It is new in each iteration of a loop that computes an operand, wherever it was first met.
+    const Loop *&loop = atoms[*result->variables().begin()].loop;
+    for (const Value *operand : {top, bottom})
+      if (const auto *source = dyn_cast<Instruction>(operand))
+        if (const Loop *own = loops.getLoopFor(source->getParent());
+            own && !own->contains(loop) && own->contains(&operation))
+          loop = own;
   }
   if (wantsRemainder) {
     auto multiple = Atoms::multiply(*result, divisor.polynomial);

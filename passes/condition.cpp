@@ -1,10 +1,13 @@
 #include "passes/condition.h"
 
+#include <algorithm>
+
 namespace gridsplit {
 
 namespace {
 // isl's cost is exponential in the alternatives of a formula.
 constexpr size_t largestDisjunction = 48;
+constexpr size_t largestConjunction = 96;
 } // namespace
 
 Checks operator|(Checks left, const Checks &right) {
@@ -40,10 +43,15 @@ Condition Condition::combine(Kind kind, const Condition &other) const {
   for (const Condition *side : {this, &other}) {
     if (kind == Kind::All ? side->isNever() : side->isAlways())
       return *side;
-    if (side->nodeKind == kind)
-      result.children.insert(result.children.end(), side->children.begin(), side->children.end());
-    else
-      result.children.push_back(*side);
+    for (const Condition &operand : side->nodeKind == kind ? side->children : std::vector{*side})
+      if (std::none_of(result.children.begin(), result.children.end(),
+                       [&](const Condition &known) { return known == operand; }))
+        result.children.push_back(operand);
+  }
+  if (kind == Kind::All && result.size() > largestConjunction) {
+    while (result.size() > largestConjunction - 1)
+      result.children.pop_back();
+    result.children.push_back(unknown());
   }
   if (result.children.size() == 1)
     return result.children.front();

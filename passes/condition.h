@@ -46,6 +46,10 @@ public:
   std::set<Atom> variables() const;
   bool hasUnknown() const;
 
+  bool operator==(const Condition &other) const {
+    return std::tie(nodeKind, polynomial, children, leafChecks) ==
+           std::tie(other.nodeKind, other.polynomial, other.children, other.leafChecks);
+  }
   bool operator<(const Condition &other) const {
     return std::tie(nodeKind, polynomial, children) <
            std::tie(other.nodeKind, other.polynomial, other.children);

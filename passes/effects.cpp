@@ -1,5 +1,6 @@
 #include "passes/effects.h"
 
+#include "host-transform/host_pass.h"
 #include "passes/known_calls.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -78,7 +79,7 @@ public:
       return;
     Origins left = originsOf(compare.getOperand(0), arguments);
     Origins right = originsOf(compare.getOperand(1), arguments);
-    if (left.unknown || right.unknown || left.variable || right.variable)
+    if (left.unknown || right.unknown || !left.variables.empty() || !right.variables.empty())
       visitInstruction(compare);
   }
 
@@ -104,6 +105,9 @@ private:
     if (!value->getType()->isPointerTy())
       return;
     Origins origins = originsOf(value, arguments);
+    if (!origins.variables.empty())
+      refuse("VariableEscapes",
+             "it uses the address of a module variable, which would differ between devices", &user);
     if (!origins.arguments.empty())
       refuse("PointerEscapes",
              "it uses the value of the pointer '" +
@@ -125,6 +129,21 @@ private:
     return add(instruction, pointer, kind, instruction.getDataLayout().getTypeStoreSize(type));
   }
 
+  void addVariable(const GlobalVariable &variable, gs_access_kind kind, const Instruction &user) {
+    uint64_t size = user.getDataLayout().getTypeAllocSize(variable.getValueType());
+    std::string name = "the module variable '" + demangle(variable.getName()) + "'";
+    if (kind != GS_READ)
+      refuse("VariableWrite", "it writes or watches " + name + ", of which each device has its own",
+             &user);
+    else if (variable.getSection() == GS_MANAGED_SECTION || variable.isDeclaration() ||
+             size > GS_MAX_VARIABLE_BYTES)
+      refuse("VariableRead", "it reads " + name + ", which is managed, external or over 64 KiB",
+             &user);
+    else
+      effects.variables[variable.getName().str()] = {variable.getName().str(), 0,
+                                                     static_cast<int>(size)};
+  }
+
   /// Returns whether the access can reach an argument's memory.
   bool add(Instruction &instruction, const Value *pointer, gs_access_kind kind,
            std::optional<int> size) {
@@ -135,11 +154,8 @@ private:
              "it follows a pointer that comes from memory or from an integer, not from an argument",
              &instruction);
     }
-    if (origins.variable)
-      refuse("ModuleVariable",
-             "it uses the module variable '" + demangle(origins.variable->getName()) +
-                 "', of which each device has its own",
-             &instruction);
+    for (const GlobalVariable *variable : origins.variables)
+      addVariable(*variable, kind, instruction);
     if (origins.arguments.empty())
       return false;
     effects.accesses.push_back({&instruction, pointer, origins, kind, size});
@@ -184,7 +200,7 @@ Origins originsOf(const Value *pointer, const Arguments &arguments) {
     else if (const Field *field = arguments.fieldOf(object))
       origins.arguments.insert(field->offset);
     else if (variable)
-      origins.variable = variable;
+      origins.variables.insert(variable);
     else
       origins.unknown = true;
   }

@@ -1,7 +1,8 @@
 // What a kernel does to global memory, and whether any of it forbids a split.
 //
 // Accepted: loads, stores, memcpy and memset, and atomics whose result is unused, through pointer
-// arguments; anything on shared, local and constant data; the calls in known_calls.h.
+// arguments; anything on shared and local data; plain loads of small module variables; the calls in
+// known_calls.h.
 #pragma once
 
 #include "passes/arguments.h"
@@ -17,9 +18,11 @@ struct Origins {
   std::set<int> arguments; ///< Offsets of pointer fields.
   bool other = false;      ///< Null, or memory that the block has to itself or that never changes.
   bool unknown = false;
-  const llvm::GlobalVariable *variable = nullptr;
+  std::set<const llvm::GlobalVariable *> variables;
 
-  bool isOneArgument() const { return arguments.size() == 1 && !other && !unknown && !variable; }
+  bool isOneArgument() const {
+    return arguments.size() == 1 && !other && !unknown && variables.empty();
+  }
 };
 
 Origins originsOf(const llvm::Value *pointer, const Arguments &arguments);
@@ -39,7 +42,8 @@ struct Refusal {
 };
 
 struct Effects {
-  std::map<int, Field> pointers; ///< By offset.
+  std::map<int, Field> pointers;          ///< By offset.
+  std::map<std::string, Field> variables; ///< The module variables that it reads.
   std::vector<Access> accesses;
   std::optional<Refusal> refusal; ///< The first one.
   bool reachesAnything = false;

@@ -1,6 +1,8 @@
 // gridsplit-emulate: device IR to CPU code in the form of runtime/emulator/image.h.
 // Whatever only a GPU can do becomes a call to the emulator, so that this pass knows none of it.
+#include "host-transform/host_pass.h"
 #include "passes/arguments.h"
+#include "passes/inline_ptx.h"
 #include "passes/kernel_module.h"
 #include "passes/known_calls.h"
 #include "passes/passes.h"
@@ -31,9 +33,16 @@ public:
     defineDynamicSharedMemory();
     std::vector<Constant *> variables = describeVariables();
     std::vector<Function *> kernels;
-    for (Function &function : module) {
-      if (isKernel(function))
+    uint64_t architecture = 0;
+    for (Function &function : make_early_inc_range(module)) {
+      if (isKernel(function)) {
         kernels.push_back(&function);
+        function.getFnAttribute("target-cpu")
+            .getValueAsString()
+            .substr(3)
+            .rtrim("af")
+            .getAsInteger(10, architecture);
+      }
       if (!function.isDeclaration())
         lowerFunction(function);
     }
@@ -42,8 +51,8 @@ public:
     for (Function *kernel : kernels)
       entries.push_back(describeKernel(*kernel));
     GlobalVariable *image =
-        constant(record({number(GS_IMAGE_VERSION), number(entries.size()), table(entries),
-                         number(variables.size()), table(variables)}));
+        constant(record({number(GS_IMAGE_VERSION), number(architecture), number(entries.size()),
+                         table(entries), number(variables.size()), table(variables)}));
     image->setName(GS_IMAGE_SYMBOL);
     image->setLinkage(GlobalValue::ExternalLinkage);
     retarget();
@@ -80,6 +89,12 @@ private:
     }
   }
 
+  static int kindOf(const GlobalVariable &variable) {
+    if (variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
+      return GS_IMAGE_SHARED;
+    return variable.getSection() == GS_MANAGED_SECTION ? GS_IMAGE_MANAGED : GS_IMAGE_GLOBAL;
+  }
+
   std::vector<Constant *> describeVariables() {
     std::vector<Constant *> records;
     for (GlobalVariable *variable : to_vector(make_pointer_range(module.globals()))) {
@@ -91,7 +106,8 @@ private:
           record({text(variable->getName()),
                   ConstantExpr::getPointerBitCastOrAddrSpaceCast(variable, builder.getPtrTy()),
                   number(module.getDataLayout().getTypeAllocSize(variable->getValueType())),
-                  number(variable->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)}));
+                  number(kindOf(*variable))}));
+      variable->setSection("");
     }
     return records;
   }
@@ -144,9 +160,13 @@ private:
   }
 
   void lowerFunction(Function &function) {
+    liftInlinePtx(function, [](StringRef) { return true; });
     for (Instruction *instruction : to_vector(make_pointer_range(instructions(function)))) {
       builder.SetInsertPoint(instruction);
       instruction->dropUnknownNonDebugMetadata();
+      // Such code counts on a warp's threads moving in step, or waits for another thread.
+      if (instruction->isVolatile() || isa<AtomicCmpXchgInst>(instruction))
+        callImport(GS_IMPORT_YIELD, FunctionType::get(builder.getVoidTy(), false), {});
       if (isa<LoadInst>(instruction)) {
         checkAccess(instruction->getOperandUse(0), instruction->getType(), GS_IMAGE_READ);
       } else if (isa<StoreInst>(instruction)) {

@@ -1,6 +1,7 @@
 #include "passes/kernel_module.h"
 
 #include "passes/analysis_managers.h"
+#include "passes/inline_ptx.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -104,6 +105,11 @@ std::unique_ptr<Module> prepareForAnalysis(const Function &kernel) {
   auto module = extract(kernel);
   Function &copy = *module->getFunction(kernel.getName());
   inlineCalls(copy, [](const Function &) { return true; });
+  // Assembly that reads the grid is lifted in the partitioned kernel too, where it must round
+  // alike.
+  liftInlinePtx(copy, [](StringRef text) {
+    return !text.contains("ctaid") || !(text.contains(".f") || text.contains(".bf"));
+  });
   // Real kernels wrap round in spite of nsw, so no simplification may rely on it.
   for (Instruction &instruction : instructions(copy))
     if (isa<OverflowingBinaryOperator>(instruction))

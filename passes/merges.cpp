@@ -74,15 +74,19 @@ std::optional<Integer> Values::select(const Condition &condition, const Integer 
     Polynomial factor = first;
     if (!(first == second)) {
       AtomInfo info;
-      info.kind = condition.hasUnknown() ? AtomInfo::Kind::Loose : AtomInfo::Kind::Defined;
+      info.kind = AtomInfo::Kind::Defined;
       info.name = "choice";
       info.range = hull(first, second);
-      info.loop = condition.hasUnknown() ? loops.getLoopFor(at.getParent()) : nullptr;
+
       info.fromData = atoms.isFromData(first) || atoms.isFromData(second);
       Atom atom = atoms.add(info);
       factor = Atoms::variable(atom);
       atoms[atom].definition = (condition & Condition::equal(factor, first)) |
                                ((!condition) & Condition::equal(factor, second));
+      if (atoms[atom].definition.hasUnknown()) {
+        atoms[atom].kind = AtomInfo::Kind::Loose;
+        atoms[atom].loop = loops.getLoopFor(at.getParent());
+      }
     }
     auto part = Atoms::multiply(factor, Polynomial({noAtom, stride}, 1));
     if (!part)

@@ -1,8 +1,11 @@
 // gridsplit-partition: a copy of each accepted kernel that runs a box of the original grid.
 // The original stays as it is, so a whole launch costs nothing and any driver can load the PTX.
+#include "host-transform/host_pass.h"
 #include "passes/database.h"
+#include "passes/inline_ptx.h"
 #include "passes/kernel_module.h"
 #include "passes/passes.h"
+#include "support/array.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/IRBuilder.h>
@@ -10,6 +13,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
 
@@ -26,10 +30,17 @@ Error failure(const Twine &cause) {
   return createStringError(cause);
 }
 
+bool namesGrid(StringRef assembly) {
+  return assembly.contains("ctaid");
+}
+
 bool readsGrid(const Function &function) {
   return any_of(reachableFrom(function), [](const GlobalValue *value) {
     const auto *callee = dyn_cast<Function>(value);
-    return callee && is_contained(gridRegisters, callee->getIntrinsicID());
+    return callee && (is_contained(gridRegisters, callee->getIntrinsicID()) ||
+                      any_of(instructions(callee), [](const Instruction &instruction) {
+                        return namesGrid(assemblyOf(instruction));
+                      }));
   });
 }
 
@@ -49,6 +60,10 @@ Function *cloneWithPartArguments(Function &kernel, const Twine &name) {
 void addPart(Function &kernel, const gs_summary &summary) {
   Function *part = cloneWithPartArguments(kernel, own(gs_summary_part_name(&summary)).get());
   inlineCalls(*part, readsGrid);
+  liftInlinePtx(*part, namesGrid);
+  // The runtime copies these by name, so the optimiser must leave them whole.
+  GS_EACH (variable, summary.variables)
+    appendToCompilerUsed(*kernel.getParent(), {kernel.getParent()->getNamedValue(variable->name)});
   for (Instruction &instruction : make_early_inc_range(instructions(part))) {
     auto *call = dyn_cast<CallInst>(&instruction);
     const auto *which = call ? find(gridRegisters, call->getIntrinsicID()) : gridRegisters.end();
@@ -77,6 +92,16 @@ void inlineOpenClBodies(Module &module) {
       function.addFnAttr(Attribute::AlwaysInline);
       function.setLinkage(Function::InternalLinkage);
     }
+}
+
+void markManagedVariables(Module &module) {
+  LLVMContext &context = module.getContext();
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getSection() == GS_MANAGED_SECTION)
+      module.getOrInsertNamedMetadata("nvvm.annotations")
+          ->addOperand(MDNode::get(
+              context, {ValueAsMetadata::get(&variable), MDString::get(context, "managed"),
+                        ValueAsMetadata::get(IRBuilder<>(context).getInt32(1))}));
 }
 
 Expected<std::string> databaseText(const Module &module, StringRef path) {
@@ -111,6 +136,7 @@ Error partitionWith(Module &module, const gs_database &database) {
     if (!summary->refusal)
       addPart(*kernel, *summary);
   inlineOpenClBodies(module);
+  markManagedVariables(module);
 
   CString text = own(gs_database_write(json_incref(json_object_get(database.json, "kernels"))));
   for (StringRef line : split(text.get(), '\n'))

@@ -1,19 +1,27 @@
 add_library(gridsplit-runtime-objects OBJECT
   report.c settings.c
-  api/allocation.c api/contexts.c api/copies.c api/driver_front.c api/exports.S api/foreign_code.c
-  api/forward.c api/launch.c api/modules.c api/session.c api/streams.c api/visible.c
+  api/allocation.c api/contexts.c api/copies.c api/driver_front.c api/images.c api/launch.c
+  api/mode.c api/modules.c api/session.c api/streams.c api/visible.c
+  api/cudart/compiler_calls.c api/cudart/devices.c api/cudart/front.c api/cudart/kernels.c
+  api/cudart/memory.c api/cudart/registry.c api/cudart/thread.c
+  api/outside/foreign_code.c api/outside/imports.c api/outside/routes.c api/outside/trampoline.S
   plan/cost.c plan/part.c plan/plan.c
   memory/buffers.c memory/coherence.c memory/copies.c memory/holders.c memory/spans.c
+  memory/variables.c
   submit/commands.c submit/hazards.c submit/lane.c submit/staging.c submit/stream.c
   device/code.c device/devices.c device/driver.c device/links.c device/queue.c device/slices.c
   device/window.c)
 target_include_directories(gridsplit-runtime-objects PRIVATE ${GENERATED_DIR})
+cmake_path(GET CUDART_LIBRARY PARENT_PATH cudart_folder)
+set_source_files_properties(device/driver.c PROPERTIES COMPILE_DEFINITIONS
+  "GS_CUDART_NAME=\"libcudart.so.13\";GS_CUDART_FOLDER=\"${cudart_folder}\"")
 target_link_libraries(gridsplit-runtime-objects PUBLIC
   gridsplit-analysis-db cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
 
 # Both libraries answer to CUDA's names, and neither may end up calling the other's by accident.
 set(export_list ${CMAKE_CURRENT_SOURCE_DIR}/libgridsplit.map)
-set(export_options LINKER:--version-script=${export_list} LINKER:-Bsymbolic LINKER:--no-undefined)
+set(export_options LINKER:--version-script=${export_list} LINKER:-Bsymbolic LINKER:--no-undefined
+  LINKER:-z,nodelete)
 
 add_library(gridsplit SHARED)
 target_link_libraries(gridsplit PRIVATE gridsplit-runtime-objects)
@@ -21,5 +29,13 @@ target_link_options(gridsplit PRIVATE ${export_options})
 set_target_properties(gridsplit PROPERTIES
   SOVERSION 0 LINK_DEPENDS ${export_list} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS gridsplit DESTINATION lib)
+
+set(link_stubs ${PROJECT_BINARY_DIR}/lib/gridsplit/include/gridsplit_stubs.s)
+add_custom_command(OUTPUT ${link_stubs}
+  COMMAND ${CLANG} -E -P -I${PROJECT_SOURCE_DIR} -I${GENERATED_DIR} -MD -MF link_stubs.d -MT ${link_stubs}
+          ${CMAKE_CURRENT_SOURCE_DIR}/api/outside/link_stubs.S -o ${link_stubs}
+  DEPFILE link_stubs.d VERBATIM)
+add_custom_target(gridsplit-link-stubs ALL DEPENDS ${link_stubs})
+install(FILES ${link_stubs} DESTINATION lib/gridsplit/include)
 
 add_subdirectory(emulator)

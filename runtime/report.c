@@ -114,6 +114,16 @@ static void write_table(const gs_kernel_record *total) {
           gs_report.through_host);
 }
 
+static void warn_of_fallback(void) {
+  const gs_kernel_record *worst = NULL;
+  for (ptrdiff_t i = 0; i < shlen(kernels); i++)
+    if (kernels[i].value->missed_launches > (worst ? worst->missed_launches : 0))
+      worst = kernels[i].value;
+  if (worst)
+    gs_warn("some work ran on one of %d devices (%s: %s); set GRIDSPLIT_REPORT=1 for the report",
+            gs_report.device_count, worst->name, worst->reason.text);
+}
+
 void gs_report_write(void) {
   // A forked child shares the file, and did none of this work.
   if (getpid() != owner)
@@ -127,4 +137,6 @@ void gs_report_write(void) {
     write_json(&total);
   if (wants_table)
     write_table(&total);
+  else
+    warn_of_fallback();
 }

@@ -7,7 +7,8 @@ typedef struct gs_kernel_record {
   const char *name;
   uint64_t launches;
   uint64_t split_launches;
-  gs_message reason; ///< Of the latest launch that ran whole.
+  uint64_t missed_launches; ///< Those that ran whole, though large enough for a split to pay.
+  gs_message reason;        ///< Of the latest launch that ran whole.
 } gs_kernel_record;
 
 typedef struct gs_device_record {

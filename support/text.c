@@ -65,3 +65,13 @@ char *gs_lines_after(const char *text, const char *prefix) {
     fclose(stream);
   return joined;
 }
+
+bool gs_starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool gs_starts_with_any(const char *text, const char *const *prefixes, size_t count) {
+  while (count > 0 && !gs_starts_with(text, prefixes[count - 1]))
+    count--;
+  return count > 0;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /// The whole file with a NUL appended, for the caller to free. NULL with errno set on failure.
@@ -18,3 +19,6 @@ bool gs_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *
 /// What follows `prefix` on every line that starts with it, joined, for the caller to free.
 /// NULL if there is no such line.
 char *gs_lines_after(const char *text, const char *prefix);
+
+bool gs_starts_with(const char *text, const char *prefix);
+bool gs_starts_with_any(const char *text, const char *const *prefixes, size_t count);

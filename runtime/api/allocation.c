@@ -2,20 +2,89 @@
 
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
-#include "runtime/memory/buffers.h"
+#include "runtime/memory/coherence.h"
 #include "runtime/report.h"
 #include "support/array.h"
 
-enum { PITCH_ALIGNMENT = 512 };
+#include <pthread.h>
+
+enum { PITCH_ALIGNMENT = 512, MOST_SPARE_BUFFERS = 64 };
+
+/// Freed in stream order. That stream can reuse one at once; others must wait for the devices.
+typedef struct spare {
+  gs_buffer *buffer;
+  CUstream handle;
+  pthread_t thread; ///< Tells per-thread streams apart.
+} spare;
+
+static spare *spares;
+
+static CUresult free_spares(void) {
+  spare *batch = spares;
+  spares = NULL;
+  CUresult result = batch ? gs_api_synchronize(NULL) : CUDA_SUCCESS;
+  GS_EACH (entry, batch)
+    gs_buffer_free(entry->buffer);
+  arrfree(batch);
+  return result;
+}
+
+static CUresult alloc_in_window(CUdeviceptr *address, size_t size) {
+  if (size > gs_buffers_free_bytes())
+    GS_TRY(free_spares());
+  GS_TRY(gs_buffer_new(size, address));
+  CUresult result = gs_is_tracking() ? CUDA_SUCCESS : gs_memory_claim(gs_buffer_at(*address));
+  if (result != CUDA_SUCCESS)
+    gs_buffer_free(gs_buffer_at(*address));
+  return result;
+}
 
 CUresult gs_api_alloc(CUdeviceptr *address, size_t size) {
   if (!address || size == 0)
     return CUDA_ERROR_INVALID_VALUE;
-  if (!gs_session.direct)
-    return gs_buffer_new(size, address);
+  if (gs_mode.kind != GS_DIRECT)
+    return alloc_in_window(address, size);
   GS_TRY(gs_driver.cuMemAlloc(address, size));
   gs_report_memory(0, (int64_t)size);
   return CUDA_SUCCESS;
+}
+
+/// The buffer that starts at `address`, unless the program has freed it.
+static gs_buffer *allocation_at(CUdeviceptr address) {
+  gs_buffer *buffer = gs_buffer_at(address);
+  GS_EACH (entry, spares)
+    if (entry->buffer == buffer)
+      return NULL;
+  return buffer && buffer->span.begin == address ? buffer : NULL;
+}
+
+CUresult gs_api_alloc_in_stream(CUstream handle, CUdeviceptr *address, size_t size) {
+  // In a capture the allocation must become a node of the graph.
+  if (gs_mode.kind == GS_DIRECT || gs_mode.holds > 0)
+    return gs_driver.cuMemAllocAsync(address, size, handle);
+  GS_EACH (entry, spares)
+    if (address && entry->handle == handle && pthread_equal(entry->thread, pthread_self()) &&
+        entry->buffer->span.end - entry->buffer->span.begin == size) {
+      *address = entry->buffer->span.begin;
+      arrdelswap(spares, entry - spares);
+      return CUDA_SUCCESS;
+    }
+  return gs_api_alloc(address, size);
+}
+
+CUresult gs_api_free_in_stream(CUstream handle, CUdeviceptr address) {
+  if (!gs_in_window(address))
+    return gs_driver.cuMemFreeAsync(address, handle);
+  gs_buffer *buffer = allocation_at(address);
+  if (!buffer)
+    return CUDA_ERROR_INVALID_VALUE;
+  arrput(spares, ((spare){buffer, handle, pthread_self()}));
+  return arrlen(spares) > MOST_SPARE_BUFFERS && gs_mode.holds == 0 ? free_spares() : CUDA_SUCCESS;
+}
+
+void gs_allocation_close(void) {
+  arrfree(spares);
+  gs_buffers_close();
 }
 
 CUresult gs_api_alloc_pitched(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
@@ -34,7 +103,7 @@ static CUresult free_outside_window(CUdeviceptr address) {
   gs_driver.cuMemGetAddressRange(NULL, &size, address);
   GS_TRY(gs_driver.cuMemFree(address));
   // Managed memory, for one, was never counted.
-  if (gs_session.direct)
+  if (gs_mode.kind == GS_DIRECT)
     gs_report_memory(0, -(int64_t)GS_MIN(size, gs_report.devices[0].bytes));
   return CUDA_SUCCESS;
 }
@@ -43,8 +112,8 @@ CUresult gs_api_free(CUdeviceptr address) {
   if (!gs_in_window(address))
     return free_outside_window(address);
   GS_TRY(gs_api_synchronize(NULL));
-  gs_buffer *buffer = gs_buffer_at(address);
-  if (!buffer || buffer->span.begin != address)
+  gs_buffer *buffer = allocation_at(address);
+  if (!buffer)
     return CUDA_ERROR_INVALID_VALUE;
   gs_buffer_free(buffer);
   return CUDA_SUCCESS;
@@ -64,15 +133,17 @@ CUresult gs_api_address_range(CUdeviceptr *base, size_t *size, CUdeviceptr addre
 }
 
 CUresult gs_api_memory_info(size_t *free_bytes, size_t *total) {
+  if (gs_mode.holds == 0)
+    GS_TRY(free_spares());
   GS_TRY(gs_driver.cuMemGetInfo(free_bytes, total));
   // The driver does not know of buffers that have no backing yet.
-  if (free_bytes && !gs_session.direct)
+  if (free_bytes && gs_mode.kind != GS_DIRECT)
     *free_bytes = GS_MIN(*free_bytes, gs_buffers_free_bytes());
   return CUDA_SUCCESS;
 }
 
 CUresult gs_api_release_host(CUresult (*release)(void *), void *memory) {
-  if (!gs_session.direct)
+  if (gs_is_tracking())
     GS_TRY(gs_api_synchronize(NULL));
   return release(memory);
 }

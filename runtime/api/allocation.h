@@ -12,3 +12,9 @@ CUresult gs_api_memory_info(size_t *free_bytes, size_t *total);
 
 /// Frees or unregisters pinned memory, once no device can still be copying it.
 CUresult gs_api_release_host(CUresult (*release)(void *), void *memory);
+
+CUresult gs_api_alloc_in_stream(CUstream handle, CUdeviceptr *address, size_t size);
+CUresult gs_api_free_in_stream(CUstream handle, CUdeviceptr address);
+
+/// Frees everything. No work may be queued.
+void gs_allocation_close(void);

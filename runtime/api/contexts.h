@@ -1,7 +1,10 @@
-// The program sees one device. Every context that it makes is that device's one context.
+// The program sees one device, unless it is left alone. Every context that it makes is that
+// device's one context.
 #pragma once
 
 #include "runtime/device/driver.h"
+
+extern uint64_t gs_contexts_destroyed;
 
 /// The driver's handle for the program's `device`; an invalid one for any other.
 CUdevice gs_api_gpu(CUdevice device);

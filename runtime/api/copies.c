@@ -5,6 +5,7 @@
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
 #include "runtime/memory/copies.h"
+#include "runtime/memory/variables.h"
 #include "runtime/report.h"
 #include "support/array.h"
 
@@ -33,7 +34,7 @@ static CUresult describe(side *result, CUdeviceptr address, size_t extent, bool 
   gs_buffer *buffer = gs_buffer_at(address);
   if (!buffer || extent > buffer->span.end - address)
     return CUDA_ERROR_INVALID_VALUE;
-  result->buffer = gs_session.direct ? NULL : buffer;
+  result->buffer = gs_is_tracking() ? buffer : NULL;
   return CUDA_SUCCESS;
 }
 
@@ -50,6 +51,8 @@ static CUresult run_on_primary(CUstream handle, const transfer *work) {
   if (work->to.buffer && !work->is_linear)
     arrput(footprint.needs, work->to.span);
   gs_spans_normalise(footprint.needs);
+  if (!work->to.buffer && !work->to.on_host)
+    gs_variables_invalidate();
   gs_visible visible;
   CUresult result = gs_visible_begin(&visible, handle, &footprint);
   if (result == CUDA_SUCCESS)

@@ -65,8 +65,9 @@ static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, c
   gs_launch request = {.grid = call->grid,
                        .block = call->block,
                        .obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text : NULL,
-                       .always_split = gs_session.settings.split == GS_SPLIT_ALWAYS,
-                       .credit = kernel->credit};
+                       .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS,
+                       .gathers_again = gs_mode.kind == GS_RESTING,
+                       .credit = kernel->rests == gs_mode.rests ? kernel->credit : 0};
   uint64_t threads = 0;
   if (!kernel->summary)
     return request;
@@ -75,7 +76,12 @@ static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, c
     request.summary = kernel->summary;
   else
     request.obstacle = "its arguments do not match the kernel";
-  if (request.summary && threads > (uint64_t)kernel->part.max_threads)
+  if (call->cooperative || call->attribute_count > 0) {
+    request.obstacle = "it is a cooperative launch, or has launch attributes";
+    request.is_visible = true;
+  } else if (gs_mode.holds > 0)
+    request.obstacle = "it was launched during a stream capture or a library call";
+  else if (request.summary && threads > (uint64_t)kernel->part.max_threads)
     request.obstacle = "its partitioned code needs too many registers for blocks of this size";
   return request;
 }
@@ -83,6 +89,7 @@ static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, c
 static CUresult run_blind(const launch *work, const gs_footprint *footprint) {
   gs_visible visible;
   GS_TRY(gs_visible_begin(&visible, work->handle, footprint));
+  gs_variables_invalidate();
   return gs_visible_end(&visible, gs_queue_launch(visible.queue, work->call, NULL));
 }
 
@@ -101,7 +108,7 @@ static CUresult run_part(const launch *work, gs_stream *stream, const gs_part *p
   memcpy(arguments, work->request.arguments, summary->argument_bytes);
   GS_EACH (pointer, summary->pointers) {
     CUdeviceptr address = gs_pointer_argument(pointer, arguments);
-    address = address ? gs_device_address(part->device, address) : 0;
+    address = gs_device_address(part->device, address);
     memcpy(arguments + pointer->offset, &address, sizeof address);
   }
   ptrdiff_t count = arrlen(summary->parameters);
@@ -121,7 +128,10 @@ static CUresult run_part(const launch *work, gs_stream *stream, const gs_part *p
     parameters[count + axis] = &place.first_block[axis];
     parameters[count + 3 + axis] = &place.grid[axis];
   }
-  return queue_part(stream, part, &call);
+  GS_TRY(queue_part(stream, part, &call));
+  GS_EACH (variable, work->kernel->variables)
+    gs_variable_read(*variable, stream->lanes[part->device]);
+  return CUDA_SUCCESS;
 }
 
 /// All transfers are queued before any part, so each copies the bytes of before this launch.
@@ -129,8 +139,11 @@ static CUresult prepare_parts(const launch *work, gs_stream *stream) {
   GS_EACH (part, work->plan.parts)
     GS_TRY(gs_function_load(&work->kernel->part, part->device));
   GS_TRY(gs_stream_fork(stream));
-  GS_EACH (part, work->plan.parts)
+  GS_EACH (part, work->plan.parts) {
     GS_TRY(gs_memory_prepare(stream, part->device, &part->footprint));
+    GS_EACH (variable, work->kernel->variables)
+      GS_TRY(gs_variable_prepare(*variable, work->kernel->part.code, stream, part->device));
+  }
   return CUDA_SUCCESS;
 }
 
@@ -153,7 +166,9 @@ static void plan_again(launch *work) {
 }
 
 static CUresult run_plan(launch *work) {
-  if (!work->plan.exact)
+  if (arrlen(work->plan.parts) > 1)
+    GS_TRY(gs_mode_resume());
+  if (!work->plan.exact || !gs_is_tracking())
     return run_blind(work, &work->plan.parts[0].footprint);
   if (arrlen(work->plan.parts) > gs_devices.open_count) {
     gs_devices_open_all();
@@ -174,30 +189,57 @@ static CUresult run_plan(launch *work) {
   return queue_part(stream, work->plan.parts, work->call);
 }
 
-static void count_launch(gs_kernel_record *record, const char *reason_for_whole) {
+static void count_whole(gs_kernel_record *record, const char *reason, bool mattered) {
   record->launches++;
-  if (!reason_for_whole)
-    record->split_launches++;
-  else if (strcmp(record->reason.text, reason_for_whole) != 0)
-    gs_fail(&record->reason, "%s", reason_for_whole);
+  record->missed_launches += mattered && gs_devices.count > 1;
+  if (strcmp(record->reason.text, reason) != 0)
+    gs_fail(&record->reason, "%s", reason);
+}
+
+static CUresult run_directly(const launch *work) {
+  GS_TRY(run_blind(work, NULL));
+  gs_launch request = {.grid = work->call->grid,
+                       .block = work->call->block,
+                       .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS};
+  bool is_wanted = gs_settings_in_use.split == GS_SPLIT_NEVER || gs_mode.shows_all_devices;
+  count_whole(work->kernel->record, gs_mode.reason.text, !is_wanted && gs_launch_matters(&request));
+  return CUDA_SUCCESS;
 }
 
 CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
-  launch work = {.handle = handle, .call = call, .kernel = gs_kernel_of(call->function)};
-  if (gs_session.direct) {
-    GS_TRY(run_blind(&work, NULL));
-    count_launch(work.kernel->record, gs_session.direct_reason.text);
-    return CUDA_SUCCESS;
-  }
-  char storage[(work.kernel->summary ? work.kernel->summary->argument_bytes : 0) + 1];
-  work.request = describe(call, work.kernel, storage);
+  gs_kernel *kernel = gs_kernel_of(call->function);
+  launch work = {.handle = handle, .call = call, .kernel = kernel};
+  if (gs_mode.kind == GS_DIRECT)
+    return run_directly(&work);
+  char storage[(kernel->summary ? kernel->summary->argument_bytes : 0) + 1];
+  work.request = describe(call, kernel, storage);
   gs_plan_launch(&work.plan, &work.request);
   CUresult result = run_plan(&work);
-  bool split = arrlen(work.plan.parts) > 1;
-  if (result == CUDA_SUCCESS) {
-    count_launch(work.kernel->record, split ? NULL : work.plan.reason.text);
-    work.kernel->credit = split ? 0 : work.kernel->credit + work.plan.forgone;
+  if (result == CUDA_SUCCESS && arrlen(work.plan.parts) > 1) {
+    kernel->record->launches++;
+    kernel->record->split_launches++;
+    kernel->credit = 0;
+  } else if (result == CUDA_SUCCESS) {
+    count_whole(kernel->record, work.plan.reason.text, work.plan.missed);
+    kernel->credit = work.request.credit + work.plan.forgone;
+    kernel->rests = gs_mode.rests;
   }
   gs_plan_free(&work.plan);
   return result;
+}
+
+CUresult gs_api_launch_with(CUstream default_stream, const CUlaunchConfig *given,
+                            CUfunction function, void **parameters, void **extra) {
+  if (!given)
+    return CUDA_ERROR_INVALID_VALUE;
+  gs_kernel_call call = {function,
+                         {given->gridDimX, given->gridDimY, given->gridDimZ},
+                         {given->blockDimX, given->blockDimY, given->blockDimZ},
+                         given->sharedMemBytes,
+                         parameters,
+                         extra,
+                         false,
+                         given->attrs,
+                         given->numAttrs};
+  return gs_api_launch(given->hStream ? given->hStream : default_stream, &call);
 }

@@ -1,20 +1,24 @@
 #include "runtime/api/modules.h"
 
 #include "analysis-db/carrier.h"
+#include "runtime/api/images.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "support/array.h"
 #include "support/text.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char no_summary[] = "its code has no summary; compile it with gridsplit-cc -ptx";
+static const char no_summary[] = "its code has no summary; compile it with gridsplit-cc";
 
 typedef struct gs_module {
   gs_code code;
   gs_database database;
+  struct {
+    const char *key;
+    gs_variable *value;
+  } *variables;
   gs_message problem; ///< Why there is no database.
 } gs_module;
 
@@ -28,39 +32,33 @@ static struct {
   gs_kernel *value;
 } *kernels;
 
-static bool is_ptx(const char *image) {
-  static const char *const binary_starts[] = {ELFMAG, "\x50\xed\x55\xba", "\xb1\x43\x62\x46"};
-  for (size_t i = 0; i < GS_COUNT(binary_starts); i++)
-    if (strncmp(image, binary_starts[i], strlen(binary_starts[i])) == 0)
-      return false;
-  return true;
-}
-
-static void add_module(CUmodule handle, const char *ptx, const char *origin) {
+static void add_module(CUmodule handle, const gs_image_choice *image, const char *origin) {
   gs_module *module = GS_NEW(gs_module, 1);
+  module->code.image = image->copy;
   module->code.modules[0] = handle;
   gs_fail(&module->problem, no_summary);
-  if (!gs_carrier_read(&module->database, ptx, &module->problem))
+  if (!gs_carrier_read(&module->database, image->notes, &module->problem))
     gs_warn("%s: %s; its kernels run on one device", origin, module->problem.text);
-  if (module->database.json)
-    module->code.text = strdup(ptx);
   hmput(modules, handle, module);
 }
 
-static CUresult load(CUmodule *handle, const char *image, const char *origin, unsigned option_count,
+static CUresult load(CUmodule *handle, const char *given, const char *origin, unsigned option_count,
                      CUjit_option *options, void **values) {
-  if (!image)
-    return CUDA_ERROR_INVALID_VALUE;
-  image = gs_skip_byte_order_mark(image);
-  GS_TRY(gs_driver.cuModuleLoadDataEx(handle, image, option_count, options, values));
-  if (!gs_session.direct && is_ptx(image))
-    add_module(*handle, image, origin);
-  return CUDA_SUCCESS;
+  gs_image_choice image;
+  GS_TRY(given ? gs_image_choose(&image, given, gs_devices_architecture(),
+                                 gs_settings_in_use.device_kind == GS_EMULATED)
+               : CUDA_ERROR_INVALID_VALUE);
+  CUresult result = gs_driver.cuModuleLoadDataEx(handle, image.code, option_count, options, values);
+  if (result == CUDA_SUCCESS && image.notes && gs_mode.kind != GS_DIRECT)
+    add_module(*handle, &image, origin);
+  else
+    free(image.copy);
+  return result;
 }
 
 CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,
                             CUjit_option *options, void **values) {
-  return load(handle, image, "a PTX module", option_count, options, values);
+  return load(handle, image, "a module", option_count, options, values);
 }
 
 CUresult gs_api_module_load_file(CUmodule *handle, const char *path) {
@@ -77,6 +75,7 @@ static void forget_kernel(CUfunction function) {
   if (!kernel)
     return;
   gs_function_free(&kernel->part);
+  arrfree(kernel->variables);
   free(kernel);
   (void)hmdel(kernels, function);
 }
@@ -93,6 +92,9 @@ static void forget_module(CUmodule handle) {
   forget_kernels_of(module);
   if (!module)
     return;
+  for (ptrdiff_t i = 0; i < shlen(module->variables); i++)
+    gs_variable_free(module->variables[i].value);
+  shfree(module->variables);
   gs_code_free(&module->code);
   gs_database_free(&module->database);
   free(module);
@@ -100,7 +102,7 @@ static void forget_module(CUmodule handle) {
 }
 
 CUresult gs_api_module_unload(CUmodule handle) {
-  if (!gs_session.direct)
+  if (gs_is_tracking())
     GS_TRY(gs_api_synchronize(NULL));
   GS_TRY(gs_driver.cuModuleUnload(handle));
   forget_module(handle);
@@ -115,6 +117,16 @@ void gs_modules_close(void) {
   hmfree(kernels);
 }
 
+static gs_variable *variable_of(gs_module *module, const gs_field *field) {
+  gs_variable *variable = shget(module->variables, field->name);
+  if (!variable) {
+    variable = GS_NEW(gs_variable, 1);
+    variable->field = field;
+    shput(module->variables, field->name, variable);
+  }
+  return variable;
+}
+
 /// The summary must be the one that was made with this very code.
 static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summary *summary) {
   if (!summary || !gs_function_has_parameters(function, summary->parameters))
@@ -125,6 +137,8 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
     if (gs_function_load(&kernel->part, 0) != CUDA_SUCCESS)
       return false;
   }
+  GS_EACH (field, summary->variables)
+    arrput(kernel->variables, variable_of(kernel->module, field));
   kernel->summary = summary;
   kernel->max_threads = gs_function_max_threads(function);
   return true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis-db/database.h"
-#include "runtime/device/code.h"
+#include "runtime/memory/variables.h"
 #include "runtime/report.h"
 
 typedef struct gs_kernel {
@@ -12,7 +12,9 @@ typedef struct gs_kernel {
   gs_message obstacle;       ///< Empty, or why it cannot be split whatever the summary says.
   gs_function part;
   int max_threads;
+  gs_variable **variables; ///< Its module's.
   double credit;
+  uint64_t rests; ///< gs_mode.rests when the credit was earned. A rest since then voids it.
 } gs_kernel;
 
 CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,

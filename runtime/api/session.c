@@ -1,15 +1,15 @@
 #include "runtime/api/session.h"
 
-#include "runtime/api/foreign_code.h"
 #include "runtime/device/links.h"
 #include "runtime/report.h"
 
 #include <pthread.h>
 
-gs_session_state gs_session;
+gs_settings gs_settings_in_use;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUresult sticky_error;
+static bool uses_several_gpus;
 static CUresult init_result = CUDA_ERROR_NOT_INITIALIZED;
 
 void gs_lock(void) {
@@ -21,13 +21,10 @@ void gs_unlock(void) {
 }
 
 static CUresult load(gs_message *error) {
-  if (!gs_settings_read(&gs_session.settings, error) ||
-      !gs_report_open(&gs_session.settings, error))
+  if (!gs_settings_read(&gs_settings_in_use, error) || !gs_report_open(&gs_settings_in_use, error))
     return CUDA_ERROR_INVALID_VALUE;
-  gs_links_forbid(gs_session.settings.peer_off);
-  // Before the driver is loaded, since that is foreign code itself.
-  gs_session.direct = gs_find_foreign_code(&gs_session.direct_reason);
-  return gs_driver_load(gs_session.settings.device_kind == GS_EMULATED, error)
+  gs_links_forbid(gs_settings_in_use.peer_off);
+  return gs_driver_load(gs_settings_in_use.device_kind == GS_EMULATED, error)
              ? CUDA_SUCCESS
              : CUDA_ERROR_NO_DEVICE;
 }
@@ -44,18 +41,20 @@ static CUresult load_once(void) {
   return result;
 }
 
-static void choose_mode(void) {
-  const char *reason = NULL;
+void gridsplit_uses_several_gpus(void) {
+  uses_several_gpus = true;
+}
+
+static CUresult choose_mode(void) {
+  if (uses_several_gpus && gs_devices_gpu_count() > 1)
+    return gs_mode_leave_alone();
   if (gs_devices.count == 1)
-    reason = "there is one device";
-  else if (gs_session.settings.split == GS_SPLIT_NEVER)
-    reason = "GRIDSPLIT_SPLIT=never";
-  else if (gs_session.direct)
-    gs_warn("running on one device: %s", gs_session.direct_reason.text);
-  else if (!gs_devices.has_virtual_memory)
-    reason = "the GPU has no virtual memory management";
-  if (reason)
-    gs_session.direct = !gs_fail(&gs_session.direct_reason, "%s", reason);
+    return gs_mode_go_direct("there is one device");
+  if (gs_settings_in_use.split == GS_SPLIT_NEVER)
+    return gs_mode_go_direct("GRIDSPLIT_SPLIT=never");
+  return gs_devices.has_virtual_memory
+             ? CUDA_SUCCESS
+             : gs_mode_go_direct("the GPU has no virtual memory management");
 }
 
 CUresult gs_api_init(unsigned flags) {
@@ -67,9 +66,9 @@ CUresult gs_api_init(unsigned flags) {
   tried = true;
   gs_message error = {""};
   if ((init_result = gs_driver_init()) == CUDA_SUCCESS)
-    init_result = gs_devices_find(&gs_session.settings, &error);
+    init_result = gs_devices_find(&gs_settings_in_use, &error);
   if (init_result == CUDA_SUCCESS)
-    choose_mode();
+    init_result = choose_mode();
   else if (error.text[0])
     gs_warn("%s", error.text);
   return init_result;
@@ -83,11 +82,11 @@ CUresult gs_enter(gs_need need) {
   if (need == GS_NEEDS_DRIVER)
     return CUDA_SUCCESS;
   // A library may have initialised the driver, so that the program need not.
-  GS_TRY(gs_session.direct ? gs_api_init(0) : init_result);
+  GS_TRY(gs_is_tracking() ? init_result : gs_api_init(0));
   CUcontext context = gs_devices_enter();
   if (need == GS_NEEDS_INIT)
     return CUDA_SUCCESS;
-  if (!context || (!gs_session.direct && gs_devices.open_count == 0))
+  if (!context || (gs_mode.kind != GS_DIRECT && gs_devices.open_count == 0))
     return CUDA_ERROR_INVALID_CONTEXT;
   return sticky_error;
 }
@@ -100,7 +99,7 @@ static bool is_fault(CUresult error) {
 }
 
 CUresult gs_leave(CUresult result) {
-  if (!gs_session.direct && is_fault(result))
+  if (gs_is_tracking() && is_fault(result))
     sticky_error = result;
   gs_devices_leave();
   gs_unlock();
@@ -109,6 +108,10 @@ CUresult gs_leave(CUresult result) {
 
 CUresult gs_session_poison(CUresult error) {
   return sticky_error = error;
+}
+
+CUresult gs_session_error(void) {
+  return sticky_error;
 }
 
 void gs_session_clear_error(void) {

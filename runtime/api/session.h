@@ -1,6 +1,7 @@
 // The state of the whole runtime, and the bracket round every intercepted call.
 #pragma once
 
+#include "runtime/api/mode.h"
 #include "runtime/device/devices.h"
 
 /// What a call needs before it can run.
@@ -11,18 +12,18 @@ typedef enum gs_need {
   GS_NEEDS_CONTEXT,
 } gs_need;
 
-typedef struct gs_session_state {
-  gs_settings settings;
-  /// In direct mode all data is on the primary for good, and calls go straight to the driver.
-  bool direct;
-  gs_message direct_reason;
-} gs_session_state;
-
-extern gs_session_state gs_session;
+extern gs_settings gs_settings_in_use;
 
 /// Takes the runtime's lock, even if it fails. gs_leave must follow.
 CUresult gs_enter(gs_need need);
 CUresult gs_leave(CUresult result);
+
+/// Evaluates `call` between the two, if the need is met.
+#define GS_LOCKED(need, call)                                                                      \
+  __extension__({                                                                                  \
+    CUresult entered_ = gs_enter(GS_NEEDS_##need);                                                 \
+    gs_leave(entered_ == CUDA_SUCCESS ? (call) : entered_);                                        \
+  })
 
 /// Round a wait, so that other threads can go on.
 void gs_unlock(void);
@@ -30,7 +31,11 @@ void gs_lock(void);
 
 /// Makes every later call fail, until the context is destroyed.
 CUresult gs_session_poison(CUresult error);
+CUresult gs_session_error(void);
 void gs_session_clear_error(void);
 
 CUresult gs_api_init(unsigned flags);
 CUresult gs_api_error_text(const char *text, const char **result);
+
+/// Objects that refer to peer copies or the like call this as they are loaded.
+void gridsplit_uses_several_gpus(void);

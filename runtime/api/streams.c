@@ -4,13 +4,15 @@
 #include "runtime/api/visible.h"
 #include "support/array.h"
 
+#include <stdlib.h>
+
 /// Asks each device itself, not only the primary, so that a fault on any of them is reported.
 static CUresult finish(CUstream handle, bool waits) {
   gs_stream *stream = NULL;
   gs_fence **ends = NULL;
-  if (handle && !gs_session.direct)
+  if (handle && gs_is_tracking())
     GS_TRY(gs_stream_find(handle, &stream));
-  CUresult result = gs_session.direct ? CUDA_SUCCESS : gs_stream_ends(stream, &ends);
+  CUresult result = gs_is_tracking() ? gs_stream_ends(stream, &ends) : CUDA_SUCCESS;
   gs_queue queue = stream ? stream->lanes[0]->queue : (gs_queue){0, handle};
   uint64_t serial = gs_fences_next_serial();
   gs_unlock();
@@ -63,10 +65,67 @@ CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data) {
   return gs_visible_end(&visible, gs_driver.cuLaunchHostFunc(visible.queue.stream, function, data));
 }
 
-CUresult gs_api_stream_callback(CUstream handle, CUstreamCallback function, void *data,
-                                unsigned flags) {
+typedef struct callback {
+  CUstreamCallback function;
+  CUstream given;
+  void *data;
+} callback;
+
+static void call_back(CUstream used, CUresult status, void *data) {
+  (void)used;
+  callback call = *(callback *)data;
+  free(data);
+  call.function(call.given, status, call.data);
+}
+
+CUresult gs_api_stream_callback(CUstream handle, CUstream given, CUstreamCallback function,
+                                void *data, unsigned flags) {
   gs_visible visible;
-  GS_TRY(gs_visible_begin_blocking(&visible, handle));
-  return gs_visible_end(&visible,
-                        gs_driver.cuStreamAddCallback(visible.queue.stream, function, data, flags));
+  GS_TRY(function ? gs_visible_begin_blocking(&visible, handle) : CUDA_ERROR_INVALID_VALUE);
+  callback *call = GS_NEW(callback, 1);
+  *call = (callback){function, given, data};
+  CUresult result = gs_driver.cuStreamAddCallback(visible.queue.stream, call_back, call, flags);
+  if (result != CUDA_SUCCESS)
+    free(call);
+  return gs_visible_end(&visible, result);
+}
+
+CUresult gs_api_event_finish(CUevent event, bool waits) {
+  gs_unlock();
+  CUresult result = (waits ? gs_event_synchronize : gs_event_query)(event);
+  gs_lock();
+  GS_TRY(result);
+  // The event is the primary's, which goes on when a device that it waits for has failed.
+  GS_EACH_DEVICE (device) {
+    result = device > 0 && gs_is_tracking() ? gs_queue_query((gs_queue){device, CU_STREAM_LEGACY})
+                                            : CUDA_SUCCESS;
+    GS_TRY(result == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : result);
+  }
+  return gs_session_error();
+}
+
+static bool is_capturing(CUstream handle) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return gs_driver.cuStreamIsCapturing(handle, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+// A graph records the program's own calls and addresses, and replays them on the primary.
+CUresult gs_api_capture_begin(CUstream handle, CUstreamCaptureMode mode) {
+  GS_TRY(gs_mode_hold());
+  CUresult result = gs_device_use(0);
+  if (result == CUDA_SUCCESS)
+    result = gs_driver.cuStreamBeginCapture(handle, mode);
+  if (result != CUDA_SUCCESS)
+    gs_mode_release();
+  return result;
+}
+
+CUresult gs_api_capture_end(CUstream handle, CUgraph *graph) {
+  bool was_capturing = is_capturing(handle);
+  CUresult result = gs_driver.cuStreamEndCapture(handle, graph);
+  // A capture that began through another call has put the runtime in direct mode.
+  if (was_capturing && !is_capturing(handle) && gs_mode.kind == GS_RESTING)
+    gs_mode_release();
+  return result;
 }

@@ -5,7 +5,7 @@
 CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footprint *footprint) {
   static const gs_footprint nothing;
   *visible = (gs_visible){.queue = {0, handle}};
-  if (gs_session.direct)
+  if (!gs_is_tracking())
     return gs_device_use(0);
   footprint = footprint ? footprint : &nothing;
   GS_TRY(gs_stream_find(handle, &visible->stream));

@@ -16,7 +16,7 @@ CUresult gs_function_load(gs_function *function, int device) {
   GS_TRY(gs_device_use(device));
   CUmodule *module = &function->code->modules[device];
   if (!*module)
-    GS_TRY(gs_driver.cuModuleLoadDataEx(module, function->code->text, 0, NULL, NULL));
+    GS_TRY(gs_driver.cuModuleLoadDataEx(module, function->code->image, 0, NULL, NULL));
   CUfunction handle = NULL;
   GS_TRY(gs_driver.cuModuleGetFunction(&handle, *module, function->name));
   GS_EACH (setting, function->settings)
@@ -55,9 +55,19 @@ bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters) {
   return gs_driver.cuFuncGetParamInfo(handle, count, &offset, &size) != CUDA_SUCCESS;
 }
 
+CUresult gs_code_variable(const gs_code *code, int device, const gs_field *field,
+                          CUdeviceptr *address) {
+  size_t size = 0;
+  CUdeviceptr found = 0;
+  GS_TRY(gs_device_use(device));
+  GS_TRY(gs_driver.cuModuleGetGlobal(&found, &size, code->modules[device], field->name));
+  *address = size == (size_t)field->size ? found : 0;
+  return *address ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+}
+
 void gs_code_free(gs_code *code) {
   GS_EACH_DEVICE (device)
     if (device > 0 && code->modules[device] && gs_device_use(device) == CUDA_SUCCESS)
       gs_driver.cuModuleUnload(code->modules[device]);
-  free(code->text);
+  free(code->image);
 }

@@ -1,10 +1,10 @@
-// One module's PTX on several devices, loaded on each when it is first needed.
+// One module's code on several devices, loaded on each when it is first needed.
 #pragma once
 
 #include "runtime/device/devices.h"
 
 typedef struct gs_code {
-  char *text; ///< Owned. NULL if the module stays on the primary.
+  void *image; ///< Owned.
   CUmodule modules[GS_MAX_DEVICES];
 } gs_code;
 
@@ -29,6 +29,10 @@ void gs_function_free(gs_function *function);
 /// Of a function on the primary. 0 on failure.
 int gs_function_max_threads(CUfunction handle);
 bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters);
+
+/// The module must be loaded on the device.
+CUresult gs_code_variable(const gs_code *code, int device, const gs_field *field,
+                          CUdeviceptr *address);
 
 /// Unloads all copies but the primary's, which is the program's own.
 void gs_code_free(gs_code *code);

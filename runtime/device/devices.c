@@ -67,6 +67,24 @@ CUresult gs_devices_find(const gs_settings *settings, gs_message *error) {
              : CUDA_SUCCESS;
 }
 
+int gs_devices_gpu_count(void) {
+  return kind == GS_SLICES ? 1 : gs_devices.count;
+}
+
+int gs_devices_ordinal_of(CUdevice gpu) {
+  int ordinal = gs_devices_gpu_count() - 1;
+  while (ordinal >= 0 && gs_devices.at[ordinal].gpu != gpu)
+    ordinal--;
+  return ordinal;
+}
+
+int gs_devices_architecture(void) {
+  CUdevice gpu = gs_devices.at[0].gpu;
+  gs_driver.cuCtxGetDevice(&gpu);
+  return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu) +
+         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu);
+}
+
 CUcontext gs_devices_enter(void) {
   programs_context = NULL;
   gs_driver.cuCtxGetCurrent(&programs_context);
@@ -85,8 +103,7 @@ void gs_devices_leave(void) {
 }
 
 CUresult gs_device_use(int device) {
-  // With no window, the program may also work in a context that a library made.
-  bool stays = device == 0 && programs_context && !gs_devices.at[0].window;
+  bool stays = device == 0 && programs_context && gs_devices.follows_program;
   return make_current(stays ? programs_context : gs_devices.at[device].context);
 }
 

@@ -17,6 +17,8 @@ typedef struct gs_device_set {
   int count;
   int open_count; ///< Devices open in order, each when it is first needed.
   gs_device at[GS_MAX_DEVICES];
+  /// The primary is whatever context the program has made current, which may be a library's.
+  bool follows_program;
   bool has_virtual_memory;
   uint64_t granule;
   uint64_t window_size;
@@ -31,6 +33,13 @@ typedef struct gs_device_set {
 extern gs_device_set gs_devices;
 
 CUresult gs_devices_find(const gs_settings *settings, gs_message *error);
+
+/// Slices count as one.
+int gs_devices_gpu_count(void);
+/// -1 for a GPU that is not in use.
+int gs_devices_ordinal_of(CUdevice gpu);
+/// The compute capability of the current context's GPU, such as 90.
+int gs_devices_architecture(void);
 
 /// Gives the primary its context, and its address window if `with_window`.
 CUresult gs_devices_open_primary(bool with_window);
@@ -47,11 +56,15 @@ CUresult gs_device_use(int device);
 
 CUresult gs_device_synchronize(int device);
 
-/// `address` is the program's, which is in the primary's window.
-static inline CUdeviceptr gs_device_address(int device, CUdeviceptr address) {
-  return address - gs_devices.at[0].window + gs_devices.at[device].window;
-}
-
 static inline bool gs_in_window(CUdeviceptr address) {
   return gs_devices.at[0].window && address - gs_devices.at[0].window < gs_devices.window_size;
+}
+
+/// From the program's addresses, which are in the primary's window, to the device's.
+static inline uint64_t gs_device_shift(int device) {
+  return gs_devices.at[device].window - gs_devices.at[0].window;
+}
+
+static inline CUdeviceptr gs_device_address(int device, CUdeviceptr address) {
+  return gs_in_window(address) ? address + gs_device_shift(device) : address;
 }

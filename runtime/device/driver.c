@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,4 +72,17 @@ const char *gs_error_text(CUresult error) {
   const char *text = NULL;
   return library && gs_driver.cuGetErrorString(error, &text) == CUDA_SUCCESS ? text
                                                                              : gs_error_name(error);
+}
+
+static void *cudart;
+
+static void load_cudart(void) {
+  void *found = dlopen(GS_CUDART_NAME, RTLD_NOW | RTLD_LOCAL);
+  cudart = found ? found : dlopen(GS_CUDART_FOLDER "/" GS_CUDART_NAME, RTLD_NOW | RTLD_LOCAL);
+}
+
+void *gs_cudart_find(const char *name) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load_cudart);
+  return cudart ? dlsym(cudart, name) : NULL;
 }

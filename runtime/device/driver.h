@@ -34,3 +34,6 @@ void *gs_driver_find(const char *name);
 /// These work with no driver too. NULL for a number that is no error of CUDA's.
 const char *gs_error_name(CUresult error);
 const char *gs_error_text(CUresult error);
+
+/// A function of NVIDIA's runtime library, which this loads; or NULL.
+void *gs_cudart_find(const char *name);

@@ -61,13 +61,25 @@ CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int eleme
   return gs_driver.cuMemsetD32Async(to, value, size / 4, queue.stream);
 }
 
+#define XYZ(size) (size)[0], (size)[1], (size)[2]
+
+static CUresult launch(CUstream stream, const gs_kernel_call *call) {
+  if (call->cooperative)
+    return gs_driver.cuLaunchCooperativeKernel(call->function, XYZ(call->grid), XYZ(call->block),
+                                               call->shared_bytes, stream, call->parameters);
+  if (call->attribute_count == 0)
+    return gs_driver.cuLaunchKernel(call->function, XYZ(call->grid), XYZ(call->block),
+                                    call->shared_bytes, stream, call->parameters, call->extra);
+  CUlaunchConfig configuration = {XYZ(call->grid), XYZ(call->block), call->shared_bytes,
+                                  stream,          call->attributes, call->attribute_count};
+  return gs_driver.cuLaunchKernelEx(&configuration, call->function, call->parameters, call->extra);
+}
+
 CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call, const gs_box *expected) {
   GS_TRY(gs_device_use(queue.device));
   if (expected && gs_driver.expect)
-    gs_driver.expect(expected, arrlenu(expected), gs_device_address(queue.device, 0));
-  GS_TRY(gs_driver.cuLaunchKernel(call->function, call->grid[0], call->grid[1], call->grid[2],
-                                  call->block[0], call->block[1], call->block[2],
-                                  call->shared_bytes, queue.stream, call->parameters, call->extra));
+    gs_driver.expect(expected, arrlenu(expected), gs_device_shift(queue.device));
+  GS_TRY(launch(queue.stream, call));
   gs_report.devices[queue.device].launches++;
   gs_report.devices[queue.device].blocks += (uint64_t)call->grid[0] * call->grid[1] * call->grid[2];
   return CUDA_SUCCESS;

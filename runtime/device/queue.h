@@ -1,4 +1,4 @@
-// Work on one stream of one device. Addresses are the program's, inside the window.
+// Work on one stream of one device. Addresses in the window are the program's.
 #pragma once
 
 #include "runtime/device/devices.h"
@@ -29,6 +29,9 @@ typedef struct gs_kernel_call {
   unsigned shared_bytes;
   void **parameters;
   void **extra;
+  bool cooperative;
+  CUlaunchAttribute *attributes;
+  unsigned attribute_count;
 } gs_kernel_call;
 
 /// `expected`, an stb_ds array, is for the emulator to check; NULL if the footprint is not known.

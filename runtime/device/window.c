@@ -4,7 +4,7 @@
 #include "support/array.h"
 
 // Room for the gaps between buffers and for fragmentation. Addresses cost nothing.
-enum { WINDOW_PER_MEMORY = 8, SMALLEST_WINDOW = 1 << 30 };
+enum { WINDOW_PER_MEMORY = 16, SMALLEST_WINDOW = 1 << 30 };
 
 typedef struct mapping {
   CUdeviceptr begin, end;

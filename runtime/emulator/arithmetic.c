@@ -142,7 +142,5 @@ ROUNDED(DEFINE_ROUNDED)
   LIST_PLAIN(function##_rp, instruction ".rp" suffix, )
 
 const emu_import emu_arithmetic[] = {
-    {"the inline assembly 'rcp.approx.f32 $0,$1;'", rcp_approx_f, false},
-    {"the inline assembly 'rsqrt.approx.f64 $0, $1;'", rsqrt_approx_d, false},
     PLAIN(LIST_PLAIN) ROUNDED(LIST_ROUNDED){0},
 };

@@ -171,3 +171,11 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
   context->enabled_peers |= (uint64_t)1 << peer->device;
   return CUDA_SUCCESS;
 }
+
+CUresult cuCtxDisablePeerAccess(CUcontext peer) {
+  EMU_ENTER_CONTEXT();
+  EMU_TRY(emu_context_state(peer));
+  EMU_REQUIRE(context->enabled_peers >> peer->device & 1, PEER_ACCESS_NOT_ENABLED);
+  context->enabled_peers &= ~((uint64_t)1 << peer->device);
+  return CUDA_SUCCESS;
+}

@@ -117,6 +117,21 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
   return copy_linear(to, true, from, true, size, stream);
 }
 
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t size, CUstream stream) {
+  EMU_REQUIRE(to_context && from_context, INVALID_CONTEXT);
+  return cuMemcpyDtoDAsync(to, from, size, stream);
+}
+
+// It is ordered with the work of both contexts.
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t size) {
+  EMU_TRY(emu_finish_context(to_context));
+  EMU_TRY(emu_finish_context(from_context));
+  EMU_TRY(cuMemcpyDtoDAsync(to, from, size, NULL));
+  return cuStreamSynchronize(NULL);
+}
+
 static place place_of(CUmemorytype type, const void *host, CUdeviceptr device,
                       const size_t corner[3], size_t pitch, size_t height) {
   CUdeviceptr base = type == CU_MEMORYTYPE_HOST ? (CUdeviceptr)host : device;

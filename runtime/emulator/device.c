@@ -25,6 +25,13 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     ATTRIBUTE(CLOCK_RATE) = 1000000,
     ATTRIBUTE(MULTIPROCESSOR_COUNT) = 1,
     ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR) = 2048,
+    ATTRIBUTE(MAX_BLOCKS_PER_MULTIPROCESSOR) = 32,
+    ATTRIBUTE(TEXTURE_ALIGNMENT) = 512,
+    ATTRIBUTE(TEXTURE_PITCH_ALIGNMENT) = 32,
+    ATTRIBUTE(MEMORY_CLOCK_RATE) = 1000000,
+    ATTRIBUTE(GLOBAL_MEMORY_BUS_WIDTH) = 64,
+    ATTRIBUTE(MEMORY_POOLS_SUPPORTED) = 1,
+    ATTRIBUTE(HOST_REGISTER_SUPPORTED) = 1,
     ATTRIBUTE(CAN_MAP_HOST_MEMORY) = 1,
     ATTRIBUTE(CONCURRENT_KERNELS) = 1,
     ATTRIBUTE(ASYNC_ENGINE_COUNT) = 2,
@@ -91,5 +98,11 @@ CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
   EMU_TRY(check_query(device, can));
   EMU_TRY(check_query(peer, can));
   *can = device != peer && emu_options.peer != EMU_PEER_NONE;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
+  EMU_TRY(check_query(device, uuid));
+  *uuid = (CUuuid){{(char)device}};
   return CUDA_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/emulator/memory.h"
 #include "runtime/emulator/watch.h"
+#include "support/array.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -10,9 +11,14 @@
 // A GPU thread can have 512 KiB of local memory. Pages that are not touched cost nothing.
 enum { STACK_BYTES = 640 * 1024, GUARD_BYTES = 4096 };
 
+typedef enum fibre_state { READY, AT_BARRIER, AT_EXCHANGE, FINISHED } fibre_state;
+
 typedef struct fibre {
   ucontext_t context;
-  bool finished;
+  fibre_state state;
+  uint32_t mask;
+  uint64_t offer;
+  emu_exchange received;
 } fibre;
 
 emu_position emu_running;
@@ -39,7 +45,7 @@ static void become_thread(uint32_t rank) {
 
 static void run_thread(void) {
   emu_running.launch->function->code->run_thread(emu_running.launch->arguments);
-  current->finished = true;
+  current->state = FINISHED;
 }
 
 static void run_all_threads(void) {
@@ -55,31 +61,78 @@ static void prepare_fibre(uint32_t index, void (*body)(void)) {
   self->context.uc_stack.ss_sp = stacks + (size_t)index * STACK_BYTES + GUARD_BYTES;
   self->context.uc_stack.ss_size = STACK_BYTES - GUARD_BYTES;
   self->context.uc_link = &scheduler;
-  self->finished = false;
+  self->state = READY;
   makecontext(&self->context, body, 0);
 }
 
-/// Gives each thread that is still alive one turn, up to its next barrier.
+static uint32_t lanes_in(const fibre *warp, uint32_t size, fibre_state state) {
+  uint32_t lanes = 0;
+  for (uint32_t lane = 0; lane < size; lane++)
+    lanes |= (uint32_t)(warp[lane].state == state) << lane;
+  return lanes;
+}
+
+/// Completes the exchange that lane `first` waits in, if all of its lanes have come.
+static void try_exchange(fibre *warp, uint32_t size, uint32_t first, bool is_stuck) {
+  emu_exchange exchange = {0};
+  uint32_t mask = warp[first].mask,
+           alive = (UINT32_MAX >> (EMU_WARP - size)) & ~lanes_in(warp, size, FINISHED);
+  for (uint32_t lane = 0; lane < size; lane++)
+    if (warp[lane].state == AT_EXCHANGE && warp[lane].mask == mask) {
+      exchange.lanes |= 1U << lane;
+      exchange.values[lane] = warp[lane].offer;
+    }
+  if (!is_stuck && (mask ? mask & alive & ~exchange.lanes : lanes_in(warp, size, READY)))
+    return;
+  for (uint32_t lane = 0; lane < size; lane++)
+    if (exchange.lanes >> lane & 1) {
+      warp[lane].received = exchange;
+      warp[lane].state = READY;
+    }
+}
+
+static bool any_in(uint32_t count, fibre_state state) {
+  while (count > 0 && fibres[count - 1].state != state)
+    count--;
+  return count > 0;
+}
+
+static void release_waiting(uint32_t count) {
+  // If nothing else can run, a mask names lanes that will never come, which hardware tolerates.
+  for (int is_stuck = 0; is_stuck < 2 && (!is_stuck || !any_in(count, READY)); is_stuck++)
+    for (uint32_t rank = 0; rank < count; rank++) {
+      uint32_t start = rank - rank % EMU_WARP;
+      if (fibres[rank].state == AT_EXCHANGE)
+        try_exchange(&fibres[start], GS_MIN(count - start, EMU_WARP), rank - start, is_stuck);
+    }
+  if (any_in(count, READY))
+    return;
+  last_votes = votes;
+  votes = 0;
+  for (uint32_t rank = 0; rank < count; rank++)
+    if (fibres[rank].state == AT_BARRIER)
+      fibres[rank].state = READY;
+}
+
+/// Gives each thread that can run one turn. False when the block is over.
 static bool run_round(uint32_t count) {
-  bool alive = false;
   for (uint32_t rank = 0; rank < count && fault == CUDA_SUCCESS; rank++) {
     current = &fibres[rank];
-    if (current->finished)
+    if (current->state != READY)
       continue;
     become_thread(rank);
     swapcontext(&scheduler, &current->context);
-    alive |= !current->finished;
   }
-  last_votes = votes;
-  votes = 0;
-  return alive && fault == CUDA_SUCCESS;
+  release_waiting(count);
+  return fault == CUDA_SUCCESS && any_in(count, READY);
 }
 
 static void run_block(void) {
   const emu_function *function = emu_running.launch->function;
   const gs_image *image = function->module->image;
   for (uint64_t i = 0; i < image->variable_count; i++)
-    if (image->variables[i].is_shared && image->variables[i].size <= EMU_DEFAULT_SHARED_BYTES)
+    if (image->variables[i].kind == GS_IMAGE_SHARED &&
+        image->variables[i].size <= EMU_DEFAULT_SHARED_BYTES)
       memset(image->variables[i].address, EMU_POISON, image->variables[i].size);
   // Threads that never wait for each other can share one fibre.
   uint32_t count = function->cooperates ? threads_per_block() : 1;
@@ -115,8 +168,24 @@ CUresult emu_grid_run(const emu_launch *launch) {
   return fault;
 }
 
-void emu_barrier(void) {
+static void wait_in(fibre_state state) {
+  current->state = state;
   swapcontext(&current->context, &scheduler);
+}
+
+void emu_yield(void) {
+  wait_in(READY);
+}
+
+void emu_barrier(void) {
+  wait_in(AT_BARRIER);
+}
+
+const emu_exchange *emu_warp_exchange(uint32_t mask, uint64_t value) {
+  current->mask = mask;
+  current->offer = value;
+  wait_in(AT_EXCHANGE);
+  return &current->received;
 }
 
 uint32_t emu_barrier_count(bool vote) {

@@ -29,5 +29,18 @@ CUresult emu_grid_run(const emu_launch *launch);
 void emu_barrier(void);
 /// A barrier that also counts the threads for which `vote` is true.
 uint32_t emu_barrier_count(bool vote);
+void emu_yield(void);
+
+enum { EMU_WARP = 32 };
+
+typedef struct emu_exchange {
+  uint32_t lanes; ///< Those that took part.
+  uint64_t values[EMU_WARP];
+} emu_exchange;
+
+/// Waits for the lanes of `mask`, and gives what each of them offered. With no mask, takes the
+/// lanes that have got to such a call when the warp can go no further.
+const emu_exchange *emu_warp_exchange(uint32_t mask, uint64_t value);
+
 _Noreturn void emu_fault(CUresult error);
 bool emu_is_on_stack(uint64_t address);

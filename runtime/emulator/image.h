@@ -8,6 +8,11 @@
 /// void *(uint64_t address, uint64_t size, uint64_t rights): where the CPU finds those bytes.
 #define GS_IMPORT_ACCESS "gridsplit.access"
 
+/// void (void): lets the block's other threads take a turn.
+#define GS_IMPORT_YIELD "gridsplit.yield"
+
+enum { GS_IMAGE_GLOBAL, GS_IMAGE_SHARED, GS_IMAGE_MANAGED };
+
 enum {
   GS_IMAGE_VERSION = 1,
   GS_IMAGE_READ = 1,
@@ -39,11 +44,12 @@ typedef struct gs_image_variable {
   const char *name;
   void *address;
   uint64_t size;
-  uint64_t is_shared;
+  uint64_t kind;
 } gs_image_variable;
 
 typedef struct gs_image {
   uint64_t version;
+  uint64_t architecture; ///< Such as 75.
   uint64_t kernel_count;
   const gs_image_kernel *kernels;
   uint64_t variable_count;

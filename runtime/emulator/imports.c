@@ -2,11 +2,11 @@
 #include "runtime/emulator/imports.h"
 
 #include "runtime/emulator/grid.h"
+#include "runtime/emulator/memory.h"
 #include "runtime/emulator/watch.h"
+#include "support/array.h"
 
 #include <string.h>
-
-enum { WARP_SIZE = 32 };
 
 #define READERS(name, source)                                                                      \
   static uint32_t name##_x(void) {                                                                 \
@@ -24,12 +24,31 @@ READERS(ntid, emu_running.launch->block)
 READERS(ctaid, emu_running.block)
 READERS(nctaid, emu_running.launch->grid)
 
-static uint32_t lane(void) {
-  return emu_running.rank % WARP_SIZE;
+static uint32_t zero(void) {
+  return 0;
 }
 
-static uint32_t warp_size(void) {
-  return WARP_SIZE;
+// A kernel that waits for some cycles to pass must see them pass.
+static uint64_t cycles(void) {
+  static uint64_t count;
+  return count += 1000;
+}
+
+static bool is_global(uint64_t address) {
+  return address & EMU_TAG || emu_region_at(address);
+}
+
+static bool is_local(uint64_t address) {
+  return emu_is_on_stack(address);
+}
+
+static bool is_shared(uint64_t address) {
+  const gs_image *image = emu_running.launch->function->module->image;
+  for (const gs_image_variable *variable = image->variables;
+       variable < image->variables + image->variable_count; variable++)
+    if (variable->kind == GS_IMAGE_SHARED && address - (uint64_t)variable->address < variable->size)
+      return true;
+  return false;
 }
 
 // Threads run one at a time, so memory is always in order.
@@ -52,9 +71,9 @@ static bool barrier_all(uint32_t barrier, bool vote) {
   return barrier_count(barrier, !vote) == 0;
 }
 
-#define REGISTER(name, function) {"llvm.nvvm.read.ptx.sreg." name, function, false}
 #define AXES(name)                                                                                 \
-  REGISTER(#name ".x", name##_x), REGISTER(#name ".y", name##_y), REGISTER(#name ".z", name##_z)
+  EMU_REGISTER(#name ".x", name##_x), EMU_REGISTER(#name ".y", name##_y),                          \
+      EMU_REGISTER(#name ".z", name##_z)
 
 static const emu_import control[] = {
     {GS_IMPORT_ACCESS, emu_access, false},
@@ -62,8 +81,15 @@ static const emu_import control[] = {
     AXES(ntid),
     AXES(ctaid),
     AXES(nctaid),
-    REGISTER("laneid", lane),
-    REGISTER("warpsize", warp_size),
+    EMU_REGISTER("smid", zero),
+    EMU_REGISTER("clock", cycles),
+    EMU_REGISTER("clock64", cycles),
+    EMU_REGISTER("globaltimer", cycles),
+    {GS_IMPORT_YIELD, emu_yield, true},
+    {"llvm.nvvm.nanosleep", emu_yield, true},
+    {"llvm.nvvm.isspacep.global", is_global, false},
+    {"llvm.nvvm.isspacep.local", is_local, false},
+    {"llvm.nvvm.isspacep.shared", is_shared, false},
     {"llvm.nvvm.barrier.cta.sync.aligned.all", emu_barrier, true},
     {"llvm.nvvm.barrier.cta.sync.all", emu_barrier, true},
     {"llvm.nvvm.barrier.cta.red.popc.aligned.all", barrier_count, true},
@@ -101,7 +127,10 @@ static void refuse(void) {
 
 const emu_import *emu_import_find(const char *name) {
   static const emu_import missing = {"", refuse, false};
-  const emu_import *import = find_in(control, name);
-  import = import ? import : find_in(emu_arithmetic, name);
+  const emu_import *const tables[] = {control, emu_arithmetic, emu_warp_operations,
+                                      emu_device_library},
+                          *import = NULL;
+  for (size_t i = 0; !import && i < GS_COUNT(tables); i++)
+    import = find_in(tables[i], name);
   return import ? import : &missing;
 }

@@ -12,5 +12,7 @@ typedef struct emu_import {
 /// For a name that the emulator does not know, a function that says so and faults.
 const emu_import *emu_import_find(const char *name);
 
-/// The arithmetic ones. Ends with an empty entry.
-extern const emu_import emu_arithmetic[];
+/// Each table ends with an empty entry.
+extern const emu_import emu_arithmetic[], emu_warp_operations[], emu_device_library[];
+
+#define EMU_REGISTER(name, function) {"llvm.nvvm.read.ptx.sreg." name, function, false}

@@ -114,3 +114,21 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   EMU_TRY(check_shape(&launch, shared_bytes));
   return submit(stream, &launch, parameters, extra);
 }
+
+// Blocks still run one after another: a grid-wide barrier is reported when it is reached.
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
+                                   unsigned grid_z, unsigned block_x, unsigned block_y,
+                                   unsigned block_z, unsigned shared_bytes, CUstream handle,
+                                   void **parameters) {
+  return cuLaunchKernel(function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes,
+                        handle, parameters, NULL);
+}
+
+// Plain stream order satisfies every attribute that the emulator can run.
+CUresult cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction function, void **parameters,
+                          void **extra) {
+  EMU_REQUIRE(given, INVALID_VALUE);
+  return cuLaunchKernel(function, given->gridDimX, given->gridDimY, given->gridDimZ,
+                        given->blockDimX, given->blockDimY, given->blockDimZ, given->sharedMemBytes,
+                        given->hStream, parameters, extra);
+}

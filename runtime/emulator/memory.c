@@ -1,8 +1,9 @@
 #include "runtime/emulator/memory.h"
 
-#include "runtime/emulator/scheduler.h"
+#include "runtime/emulator/graph.h"
 #include "support/array.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -86,7 +87,9 @@ static CUresult allocate(CUdeviceptr *address, size_t size, emu_kind kind) {
 static void discard(emu_region region) {
   if (region.kind == EMU_ALLOCATION)
     emu_contexts[region.device].used_bytes -= region.end - region.begin;
-  if (region.kind != EMU_REGISTERED)
+  if (region.kind == EMU_HEAP)
+    free(emu_host_address(region.begin));
+  else if (region.kind != EMU_REGISTERED)
     munmap(emu_host_address(region.begin), region.end - region.begin);
   emu_region_remove(region.begin);
 }
@@ -120,6 +123,16 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
 
 CUresult cuMemFree(CUdeviceptr address) {
   return release(address, 1 << EMU_ALLOCATION | 1 << EMU_MANAGED);
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream handle) {
+  EMU_TRY(emu_require_no_capture(handle));
+  return cuMemAlloc(address, size);
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
+  EMU_TRY(emu_require_no_capture(handle));
+  return cuMemFree(address);
 }
 
 CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) {
@@ -181,6 +194,8 @@ CUresult cuPointerGetAttribute(void *answer, CUpointer_attribute attribute, CUde
   EMU_REQUIRE(answer && region, INVALID_VALUE);
   if (attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
     *(unsigned *)answer = region->kind <= EMU_MANAGED ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+  else if (attribute == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+    *(unsigned *)answer = region->kind == EMU_MANAGED;
   else if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
     *(int *)answer = region->device;
   else if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)

@@ -12,6 +12,7 @@ enum { EMU_GRANULE = 2 << 20, EMU_POISON = 0xDB };
 typedef enum emu_kind {
   EMU_MAPPING,
   EMU_ALLOCATION,
+  EMU_HEAP,
   EMU_VARIABLE,
   EMU_MANAGED,
   EMU_PINNED,

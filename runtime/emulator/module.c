@@ -42,7 +42,7 @@ static emu_function bind_imports(emu_module *module, const gs_image_kernel *code
 }
 
 static CUdeviceptr device_address(const gs_image_variable *variable) {
-  return (CUdeviceptr)variable->address | EMU_TAG;
+  return (CUdeviceptr)variable->address | (variable->kind == GS_IMAGE_MANAGED ? 0 : EMU_TAG);
 }
 
 static void free_module(emu_module *module) {
@@ -60,8 +60,7 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
   EMU_REQUIRE(handle && image && (count == 0 || (options && values)), INVALID_VALUE);
   char *encoded = gs_lines_after(image, GS_IMAGE_PREFIX);
   if (!encoded) {
-    gs_warn(
-        "this module has no code for the emulator; compile it with gridsplit-cc --emulator -ptx");
+    gs_warn("this module has no code for the emulator; compile it with gridsplit-cc --emulator");
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
   }
   emu_module *module = GS_NEW(emu_module, 1);
@@ -78,9 +77,9 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
   for (uint64_t i = 0; i < module->image->variable_count; i++) {
     const gs_image_variable *variable = &module->image->variables[i];
     if (variable->size > 0)
-      emu_region_add((emu_region){device_address(variable),
-                                  device_address(variable) + variable->size, EMU_VARIABLE,
-                                  context->device, 0});
+      emu_region_add((emu_region){
+          device_address(variable), device_address(variable) + variable->size,
+          variable->kind == GS_IMAGE_MANAGED ? EMU_MANAGED : EMU_VARIABLE, context->device, 0});
   }
   arrput(modules, module);
   *handle = module;
@@ -147,7 +146,7 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
   EMU_REQUIRE(name && (address || size), INVALID_VALUE);
   for (uint64_t i = 0; i < module->image->variable_count; i++) {
     const gs_image_variable *variable = &module->image->variables[i];
-    if (variable->is_shared || strcmp(variable->name, name) != 0)
+    if (variable->kind == GS_IMAGE_SHARED || strcmp(variable->name, name) != 0)
       continue;
     if (address)
       *address = device_address(variable);
@@ -173,6 +172,8 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
   *value = 0;
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
     *value = EMU_MAX_THREADS;
+  if (attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION || attribute == CU_FUNC_ATTRIBUTE_BINARY_VERSION)
+    *value = (int)function->module->image->architecture;
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
     *value = function->max_dynamic_shared;
   return CUDA_SUCCESS;
@@ -204,4 +205,30 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
   if (size)
     *size = function->code->parameters[index].size;
   return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetName(const char **name, CUfunction function) {
+  EMU_ENTER();
+  EMU_TRY(name ? emu_function_check(function) : CUDA_ERROR_INVALID_VALUE);
+  *name = function->code->name;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, CUfunction function,
+                                                              int threads, size_t shared_bytes,
+                                                              unsigned flags) {
+  EMU_ENTER();
+  EMU_TRY(emu_function_check(function));
+  EMU_REQUIRE(blocks && threads > 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE,
+              INVALID_VALUE);
+  *blocks = GS_MIN(emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / threads,
+                   (int)(GS_IMAGE_SHARED_BYTES / GS_MAX(shared_bytes, 1)));
+  *blocks = GS_MIN(*blocks, emu_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
+                                                     size_t shared_bytes) {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads,
+                                                              shared_bytes, 0);
 }

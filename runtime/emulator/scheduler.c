@@ -53,7 +53,8 @@ static void finish(emu_task *task) {
     stream->context->busy_until = task->finished_at =
         GS_MAX(task->finished_at, stream->context->busy_until) + task->duration;
   arrfree(task->after);
-  free(task->data);
+  if (!task->from_graph)
+    free(task->data);
   task->done = true;
   pending -= 1;
   host_functions -= task->on_own_thread;
@@ -129,6 +130,10 @@ static bool is_blocking(const emu_stream *stream) {
 }
 
 emu_task *emu_submit(emu_stream *stream, emu_task description, emu_task *after) {
+  if (stream->capture) {
+    arrput(stream->capture->tasks, description);
+    return NULL;
+  }
   emu_task *task = GS_NEW(emu_task, 1);
   *task = description;
   task->stream = stream;

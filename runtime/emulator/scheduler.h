@@ -13,10 +13,20 @@ typedef struct emu_task {
   /// May be NULL. An error becomes the context's fault.
   CUresult (*run)(struct emu_task *task);
   bool on_own_thread; ///< A host function: it may block, and other streams must go on.
-  void *data;         ///< Freed once the task is done.
+  void *data;         ///< Freed once the task is done, unless it is a graph's.
+  bool from_graph;
 } emu_task;
 
+/// The captured tasks, in an order in which they can run.
+typedef struct CUgraph_st {
+  uint64_t id;
+  int references;
+  emu_task *tasks;
+  struct CUstream_st *origin;
+} emu_graph;
+
 typedef struct CUstream_st {
+  emu_graph *capture; ///< Gets the stream's tasks, which then do not run.
   emu_context *context;
   unsigned flags;
   bool is_legacy;
@@ -31,7 +41,7 @@ typedef struct CUstream_st {
 extern emu_stream **emu_streams;
 
 /// Queues a copy of `task`, which also waits for `after` if that is not NULL.
-/// Returns it without a reference.
+/// Returns it without a reference; or NULL, if it was captured.
 emu_task *emu_submit(emu_stream *stream, emu_task task, emu_task *after);
 void emu_task_assign(emu_task **holder, emu_task *task);
 

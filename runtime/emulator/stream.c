@@ -1,5 +1,6 @@
 #include "runtime/emulator/stream.h"
 
+#include "runtime/emulator/graph.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@ typedef struct CUevent_st {
   emu_context *context;
   unsigned flags;
   emu_task *record;
+  uint64_t capture_id; ///< If it was last recorded during a capture.
 } emu_event;
 
 typedef struct host_call {
@@ -135,6 +137,7 @@ static CUresult finish_stream(CUstream handle, bool waits) {
   EMU_ENTER();
   emu_stream *stream = NULL;
   EMU_TRY(emu_stream_find(handle, &stream));
+  EMU_REQUIRE(!stream->capture, STREAM_CAPTURE_UNSUPPORTED);
   // Waiting for the legacy stream also waits for the blocking streams.
   return finish(stream->is_legacy && waits ? emu_submit(stream, (emu_task){0}, NULL) : stream->last,
                 stream->context, waits);
@@ -148,10 +151,17 @@ CUresult cuStreamQuery(CUstream handle) {
   return finish_stream(handle, false);
 }
 
-CUresult cuCtxSynchronize(void) {
-  EMU_ENTER_CONTEXT();
+CUresult emu_finish_context(emu_context *context) {
+  EMU_ENTER();
+  EMU_TRY(emu_context_state(context));
+  GS_EACH (stream, emu_streams)
+    EMU_REQUIRE((*stream)->context != context || !(*stream)->capture, STREAM_CAPTURE_UNSUPPORTED);
   emu_drain_context(context);
   return context->fault;
+}
+
+CUresult cuCtxSynchronize(void) {
+  return emu_finish_context(emu_current());
 }
 
 static CUresult call_host(emu_task *task) {
@@ -192,7 +202,7 @@ CUresult cuEventCreate(CUevent *event, unsigned flags) {
   EMU_ENTER_CONTEXT();
   EMU_REQUIRE(event && flags < CU_EVENT_INTERPROCESS, INVALID_VALUE);
   *event = GS_NEW(emu_event, 1);
-  **event = (emu_event){context, flags, NULL};
+  **event = (emu_event){context, flags, NULL, 0};
   __typeof__(*events) entry = {*event};
   hmputs(events, entry);
   return CUDA_SUCCESS;
@@ -212,6 +222,7 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) 
   EMU_TRY(emu_stream_find(handle, &stream));
   EMU_REQUIRE(flags == 0, INVALID_VALUE);
   EMU_REQUIRE(event->context == stream->context, INVALID_HANDLE);
+  event->capture_id = stream->capture ? stream->capture->id : 0;
   emu_task_assign(&event->record, emu_submit(stream, (emu_task){0}, NULL));
   return CUDA_SUCCESS;
 }
@@ -226,6 +237,8 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
   EMU_TRY(check_event(event));
   EMU_TRY(emu_stream_find(handle, &stream));
   EMU_REQUIRE(flags == 0, INVALID_VALUE);
+  if (event->capture_id)
+    return emu_capture_join(stream, event->capture_id);
   emu_submit(stream, (emu_task){0}, event->record);
   return CUDA_SUCCESS;
 }

@@ -9,4 +9,7 @@ CUresult emu_stream_find(CUstream handle, emu_stream **stream);
 /// As emu_stream_find, for work that must be queued with the stream's own context current.
 CUresult emu_stream_for_work(CUstream handle, emu_stream **stream);
 
+/// Takes the emulator's lock itself.
+CUresult emu_finish_context(emu_context *context);
+
 void emu_streams_reset(const emu_context *context);

@@ -7,6 +7,8 @@
 
 // What the driver's own allocator gives.
 enum { ALIGNMENT = 512 };
+// Round a large buffer: room for its margins, in granules that no other buffer shares.
+enum { GRANULES_BEFORE = 2, GRANULES_AFTER = 3 };
 
 static int by_end(const gs_buffer *a, const gs_buffer *b) {
   return (a->span.end > b->span.end) - (a->span.end < b->span.end);
@@ -27,11 +29,11 @@ uint64_t gs_buffers_free_bytes(void) {
   return gs_devices.free_bytes - used_bytes;
 }
 
-/// Programs pass pointers such as `a - 1` and `a + n`. The gap before each buffer keeps those
-/// from pointing into another one.
+/// Gaps keep `a - n` and `a + n` from being the start of another buffer.
 static bool place(gs_buffer *buffer, size_t size) {
   uint64_t unit = size < gs_devices.granule ? ALIGNMENT : gs_devices.granule;
-  uint64_t padded = GS_ROUND_UP(size, unit), gap = unit == ALIGNMENT ? ALIGNMENT : padded;
+  uint64_t gap = unit == ALIGNMENT ? ALIGNMENT : GRANULES_BEFORE * unit;
+  uint64_t padded = GS_ROUND_UP(size, unit) + (unit == ALIGNMENT ? 0 : GRANULES_AFTER * unit);
   for (ptrdiff_t i = 0; i < arrlen(vacant); i++) {
     uint64_t begin = GS_ROUND_UP(vacant[i].begin, unit) + gap;
     if (begin + padded > vacant[i].end)
@@ -68,14 +70,17 @@ CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
 
 static bool holds_a_buffer(CUdeviceptr begin, CUdeviceptr end) {
   gs_range range;
-  return gs_next_range(&(gs_span){begin, end}, &range);
+  return gs_next_range(&(gs_span){begin - GS_MARGIN, end + GS_MARGIN}, &range);
 }
 
 void gs_buffer_free(gs_buffer *buffer) {
   RB_REMOVE(buffer_tree, &buffers, buffer);
   GS_EACH_DEVICE (device) {
     gs_hazards_free(&buffer->hazards[device]);
-    gs_window_release(device, buffer->span.begin, buffer->span.end, holds_a_buffer);
+  }
+  GS_EACH_DEVICE (device) {
+    gs_window_release(device, buffer->span.begin - GS_MARGIN, buffer->span.end + GS_MARGIN,
+                      holds_a_buffer);
   }
   arrput(vacant, buffer->reserved);
   gs_spans_normalise(vacant);

@@ -6,6 +6,10 @@
 
 #include <bsd/sys/tree.h>
 
+/// Kernels read a little outside their arrays and ignore what they get. The driver's allocations
+/// lie close together, so that works; here it needs backing.
+enum { GS_MARGIN = 1 << 20 };
+
 typedef struct gs_buffer {
   gs_span span;
   gs_span reserved; ///< With the gap before it and the padding after it.
@@ -21,7 +25,7 @@ typedef struct gs_range {
 } gs_range;
 
 CUresult gs_buffer_new(size_t size, CUdeviceptr *address);
-/// No queued work may use it.
+/// Waits for the tracked commands that use it. Another thread's wide footprint can have added some.
 void gs_buffer_free(gs_buffer *buffer);
 void gs_buffers_close(void);
 

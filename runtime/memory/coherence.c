@@ -45,11 +45,39 @@ static CUresult fetch(gs_stream *stream, int device, gs_range range) {
   return CUDA_SUCCESS;
 }
 
+/// Backs the part of `wanted` that is in or near the range's buffer. On the primary, whoever needs
+/// a whole buffer may be a kernel with no footprint, so that gets both margins.
+static CUresult back_range(int device, gs_range range, gs_span wanted) {
+  gs_span own = range.buffer->span;
+  if (device == 0 && wanted.begin <= own.begin && wanted.end >= own.end)
+    wanted = gs_whole_window();
+  return gs_window_back(device, GS_MAX(wanted.begin, own.begin - GS_MARGIN),
+                        GS_MIN(wanted.end, own.end + GS_MARGIN));
+}
+
 static CUresult back(int device, const gs_span *spans) {
   gs_range range;
   GS_EACH (span, spans)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
-      GS_TRY(gs_window_back(device, range.span.begin, range.span.end));
+      GS_TRY(back_range(device, range, *span));
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_memory_claim(gs_buffer *buffer) {
+  GS_TRY(back_range(0, (gs_range){buffer, buffer->span}, buffer->span));
+  gs_holders_write(&buffer->holders, buffer->span, 0);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_memory_gather(void) {
+  gs_stream *stream = NULL;
+  gs_range range;
+  GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
+  for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);) {
+    GS_TRY(back_range(0, range, range.span));
+    GS_TRY(fetch(stream, 0, range));
+    GS_TRY(gs_memory_claim(range.buffer));
+  }
   return CUDA_SUCCESS;
 }
 

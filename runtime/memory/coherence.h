@@ -31,3 +31,9 @@ CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
 
 /// If the command was `queued`, its device becomes the only holder of what it writes.
 void gs_memory_end(gs_command *command, bool queued);
+
+/// Makes the primary the only holder of a buffer that is new, or current there.
+CUresult gs_memory_claim(gs_buffer *buffer);
+
+/// Queues what makes the primary the only holder of everything.
+CUresult gs_memory_gather(void);

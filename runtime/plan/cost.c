@@ -15,3 +15,7 @@ double gs_cost_of_moving(uint64_t bytes, int parts) {
   return (double)bytes / gs_devices.link_bytes_per_second +
          GS_MAX(parts - gs_devices.open_count, 0) * gs_devices.seconds_to_open;
 }
+
+double gs_cost_of_waiting(int parts) {
+  return parts * seconds_per_part;
+}

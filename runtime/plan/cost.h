@@ -9,3 +9,6 @@ double gs_cost_gain(double instructions, int parts);
 
 /// The seconds that it takes to move `bytes`, and to open the devices that `parts` still need.
 double gs_cost_of_moving(uint64_t bytes, int parts);
+
+/// The seconds that the host loses by waiting for every device.
+double gs_cost_of_waiting(int parts);

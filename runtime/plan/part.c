@@ -14,7 +14,7 @@ gs_span gs_reach_of(CUdeviceptr pointer) {
   if (!gs_in_window(pointer))
     return (gs_span){0, 0};
   const gs_buffer *buffer = gs_buffer_at(pointer);
-  return buffer ? buffer->span : gs_whole_window();
+  return buffer && buffer->span.begin == pointer ? buffer->span : gs_whole_window();
 }
 
 /// Turns the box's offset into an address, and returns the part of its hull in the window.

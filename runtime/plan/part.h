@@ -14,7 +14,8 @@ typedef struct gs_part {
 
 CUdeviceptr gs_pointer_argument(const gs_field *pointer, const char *arguments);
 
-/// All that can be reached from `pointer`: its buffer, or every buffer if it points into none.
+/// All that can be reached from `pointer`. That is its buffer only if it points to the start of
+/// one: `table - 1000` can point into another buffer than the one that it is meant for.
 gs_span gs_reach_of(CUdeviceptr pointer);
 
 gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks);

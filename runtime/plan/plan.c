@@ -3,6 +3,9 @@
 #include "runtime/plan/cost.h"
 #include "support/array.h"
 
+// Of one thread of a kernel that has no estimate of its own.
+static const double typical_instructions = 200;
+
 static void free_parts(gs_part **parts) {
   GS_EACH (part, *parts)
     gs_part_free(part);
@@ -29,8 +32,10 @@ static void plan_blind(gs_plan *plan, const gs_launch *launch) {
 
 static bool has_footprint(const gs_launch *launch, gs_evaluator *evaluator, gs_message *reason) {
   const gs_summary *summary = launch->summary;
-  if (!summary || summary->refusal)
-    return gs_fail(reason, "%s", summary ? summary->refusal : launch->obstacle);
+  if (summary && summary->refusal)
+    return gs_fail(reason, "%s", summary->refusal);
+  if (!summary || launch->is_visible)
+    return gs_fail(reason, "%s", launch->obstacle);
   GS_EACH (pointer, summary->pointers) {
     CUdeviceptr address = gs_pointer_argument(pointer, launch->arguments);
     if (address && !gs_in_window(address))
@@ -94,16 +99,23 @@ static gs_part *best_cut(const gs_launch *launch, gs_evaluator *evaluator, gs_me
   return best;
 }
 
-static bool might_split(const gs_launch *launch, double instructions, gs_message *reason) {
-  int most = 1;
-  for (int axis = 0; axis < 3; axis++)
-    most = GS_MAX(most, parts_along(launch, axis));
-  if (launch->obstacle)
-    return gs_fail(reason, "%s", launch->obstacle);
-  if (most == 1)
+static int most_parts(const gs_launch *launch) {
+  return GS_MAX(parts_along(launch, 0), GS_MAX(parts_along(launch, 1), parts_along(launch, 2)));
+}
+
+static bool is_large(const gs_launch *launch, double instructions, gs_message *reason) {
+  if (most_parts(launch) == 1)
     return gs_fail(reason, gs_devices.count > 1 ? "the grid has one block" : "there is one device");
-  return launch->always_split || gs_cost_gain(instructions, most) > 0 ||
+  return launch->always_split || gs_cost_gain(instructions, most_parts(launch)) > 0 ||
          gs_fail(reason, "the launch is too small for a split to pay");
+}
+
+bool gs_launch_matters(const gs_launch *launch) {
+  double instructions = typical_instructions;
+  for (int axis = 0; axis < 3; axis++)
+    instructions *= (double)launch->grid[axis] * launch->block[axis];
+  return most_parts(launch) > 1 &&
+         (launch->always_split || gs_cost_gain(instructions, most_parts(launch)) > 0);
 }
 
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
@@ -114,6 +126,8 @@ static bool pays(gs_plan *plan, const gs_launch *launch, const gs_part *split,
   double gain = gs_cost_gain(instructions, count);
   double extra =
       gs_cost_of_moving(stale_bytes(split), count) - gs_cost_of_moving(stale_bytes(plan->parts), 1);
+  if (launch->gathers_again)
+    extra = 2 * extra + gs_cost_of_waiting(count);
   if (gain > 0 && gain + launch->credit >= extra)
     return true;
   plan->forgone = GS_MAX(gain, 0);
@@ -124,17 +138,22 @@ void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
   gs_evaluator evaluator;
   plan->parts = NULL;
   plan->forgone = 0;
+  plan->missed = false;
   plan->exact = has_footprint(launch, &evaluator, &plan->reason);
   if (!plan->exact) {
     plan_blind(plan, launch);
+    plan->missed = gs_launch_matters(launch);
     return;
   }
   arrput(plan->parts,
          gs_part_new(&evaluator, launch->arguments, 0, gs_evaluator_whole_grid(&evaluator)));
   double instructions = launch->always_split ? 0 : gs_evaluator_instructions(&evaluator);
-  if (!might_split(launch, instructions, &plan->reason))
+  if (!is_large(launch, instructions, &plan->reason))
     return;
-  gs_part *split = best_cut(launch, &evaluator, &plan->reason);
+  gs_part *split = launch->obstacle ? NULL : best_cut(launch, &evaluator, &plan->reason);
+  if (launch->obstacle)
+    gs_fail(&plan->reason, "%s", launch->obstacle);
+  plan->missed = !split;
   if (split && (launch->always_split || pays(plan, launch, split, instructions))) {
     free_parts(&plan->parts);
     plan->parts = split;

@@ -40,7 +40,7 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
   CUresult result = CUDA_SUCCESS;
   for (CUdeviceptr at = source.begin; result == CUDA_SUCCESS && at < source.end;
        at += GS_STAGING_SLOT_BYTES)
-    result = gs_staging_copy(&stream->staging[to], up, down, at,
+    result = gs_staging_copy(&stream->staging[to], up, at, down, at,
                              GS_MIN(GS_STAGING_SLOT_BYTES, source.end - at));
   // Even after a failure, some slots may be on their way.
   if (down->end)
@@ -54,6 +54,17 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
   GS_TRY((gs_link_works(from, to) ? pull : pass_through_host)(stream, to, target, from, source));
   gs_report.device_to_device += size_of(source);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_submit_from_primary(gs_stream *stream, int device, gs_use target, CUdeviceptr source) {
+  gs_lane *lane = NULL;
+  GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
+  GS_TRY(gs_staging_copy(&stream->staging[device], lane, target.begin, stream->lanes[0], source,
+                         size_of(target)));
+  gs_submit_end(lane, &target, 1);
+  gs_report.device_to_device += size_of(target);
+  gs_report.through_host += size_of(target);
   return CUDA_SUCCESS;
 }
 

@@ -7,6 +7,9 @@
 /// Between two devices' copies of the same bytes, by their link or through the host.
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source);
 
+/// From memory outside the window, which no tested link covers. At most one staging slot.
+CUresult gs_submit_from_primary(gs_stream *stream, int device, gs_use target, CUdeviceptr source);
+
 /// Between two places on one device.
 CUresult gs_submit_copy(gs_stream *stream, int device, gs_use target, gs_use source);
 CUresult gs_submit_upload(gs_stream *stream, int device, gs_use target, const void *source);

@@ -60,7 +60,9 @@ void gs_hazards_add(const gs_use *use, gs_fence *fence) {
 }
 
 void gs_hazards_free(gs_hazards *hazards) {
-  GS_EACH (entry, hazards->pending)
+  GS_EACH (entry, hazards->pending) {
+    gs_fence_finish(entry->fence);
     gs_fence_assign(&entry->fence, NULL);
+  }
   arrfree(hazards->pending);
 }

@@ -67,6 +67,11 @@ bool gs_fence_is_done(const gs_fence *fence) {
   return fence->event && gs_event_query(fence->event) == CUDA_SUCCESS;
 }
 
+void gs_fence_finish(gs_fence *fence) {
+  if (gs_fence_close(fence) == CUDA_SUCCESS && fence->event && fence->serial >= done_before)
+    gs_event_synchronize(fence->event);
+}
+
 void gs_fence_assign(gs_fence **holder, gs_fence *fence) {
   gs_fence *old = *holder;
   if (fence)

@@ -39,5 +39,7 @@ CUresult gs_fence_close(gs_fence *fence);
 uint64_t gs_fences_next_serial(void);
 void gs_fences_done_before(uint64_t serial);
 bool gs_fence_is_done(const gs_fence *fence);
+/// Waits on the host. It fails only with its context, and then nothing is running either.
+void gs_fence_finish(gs_fence *fence);
 /// Points `*holder` at `fence`, moving a reference. Either may be NULL.
 void gs_fence_assign(gs_fence **holder, gs_fence *fence);

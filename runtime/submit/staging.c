@@ -13,8 +13,8 @@ static CUresult open_ring(gs_staging *staging) {
                          (size_t)GS_STAGING_SLOTS * GS_STAGING_SLOT_BYTES);
 }
 
-CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, gs_lane *source, CUdeviceptr address,
-                         size_t size) {
+CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, CUdeviceptr to, gs_lane *source,
+                         CUdeviceptr from, size_t size) {
   if (!staging->memory)
     GS_TRY(open_ring(staging));
   char *slot = staging->memory + (size_t)staging->next * GS_STAGING_SLOT_BYTES;
@@ -22,10 +22,10 @@ CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, gs_lane *source, 
   staging->next = (staging->next + 1) % GS_STAGING_SLOTS;
 
   GS_TRY(gs_lane_wait(source, *emptied));
-  GS_TRY(gs_queue_download(source->queue, slot, address, size));
+  GS_TRY(gs_queue_download(source->queue, slot, from, size));
   gs_fence_assign(emptied, gs_lane_advance(source));
   GS_TRY(gs_lane_wait(target, *emptied));
-  GS_TRY(gs_queue_upload(target->queue, address, slot, size));
+  GS_TRY(gs_queue_upload(target->queue, to, slot, size));
   gs_fence_assign(emptied, gs_lane_advance(target));
   return gs_fence_close(*emptied);
 }

@@ -17,6 +17,9 @@ static struct {
   CUstream value;
 } *per_thread;
 
+/// A blocking stream has had a visible command since the legacy stream's gate.
+static bool has_blocking_gates;
+
 static CUresult own_stream_of_thread(CUstream *handle) {
   pthread_t self = pthread_self();
   if (!(*handle = hmget(per_thread, self))) {
@@ -83,13 +86,17 @@ void gs_streams_close(void) {
   gs_staging_close();
 }
 
+static gs_stream *legacy_stream(void) {
+  CUstream handle = CU_STREAM_LEGACY;
+  return hmget(streams, handle);
+}
+
 typedef CUresult visitor(gs_stream *related, void *data);
 
 /// Visits the streams whose earlier work the next command of `stream` follows: the legacy stream
 /// and the blocking ones wait for each other. NULL stands for all streams.
 static CUresult visit_related(gs_stream *stream, visitor *visit, void *data) {
-  CUstream legacy_handle = CU_STREAM_LEGACY;
-  gs_stream *legacy = hmget(streams, legacy_handle);
+  gs_stream *legacy = legacy_stream();
   if (stream && stream != legacy) {
     if (stream->blocking && legacy)
       GS_TRY(visit(legacy, data));
@@ -110,14 +117,25 @@ static CUresult open_lane(gs_lane **lane, int device) {
   return CUDA_SUCCESS;
 }
 
-static CUresult pass_gate(gs_stream *related, void *lane) {
-  return gs_lane_wait(lane, related->gate);
+/// A command in the legacy stream orders all blocking streams, those that have been destroyed too.
+/// The driver does that for an event in the real legacy stream, which then serves as their gate.
+static CUresult collect_blocking_gates(gs_stream *legacy) {
+  if (!has_blocking_gates)
+    return CUDA_SUCCESS;
+  gs_stream_set_gate(legacy);
+  return gs_fence_close(legacy->gate);
 }
 
 CUresult gs_stream_lane(gs_stream *stream, int device, gs_lane **lane) {
+  gs_stream *legacy = legacy_stream();
+  if (stream == legacy)
+    GS_TRY(collect_blocking_gates(legacy));
   GS_TRY(open_lane(&stream->lanes[device], device));
   *lane = stream->lanes[device];
-  return device == 0 ? CUDA_SUCCESS : visit_related(stream, pass_gate, *lane);
+  if (device == 0)
+    return CUDA_SUCCESS;
+  GS_TRY(gs_lane_wait(*lane, legacy && stream->blocking ? legacy->gate : NULL));
+  return gs_lane_wait(*lane, stream->gate);
 }
 
 CUresult gs_stream_outgoing_lane(gs_stream *stream, int device, gs_lane **lane) {
@@ -126,13 +144,10 @@ CUresult gs_stream_outgoing_lane(gs_stream *stream, int device, gs_lane **lane) 
   return CUDA_SUCCESS;
 }
 
-static CUresult close_gate(gs_stream *related, void *unused) {
-  (void)unused;
-  return gs_fence_close(related->gate);
-}
-
 CUresult gs_stream_fork(gs_stream *stream) {
-  return visit_related(stream, close_gate, NULL);
+  gs_stream *legacy = legacy_stream();
+  GS_TRY(gs_fence_close(legacy && stream->blocking ? legacy->gate : NULL));
+  return gs_fence_close(stream->gate);
 }
 
 static CUresult wait_for_lanes(gs_stream *related, void *lane) {
@@ -148,6 +163,8 @@ CUresult gs_stream_join(gs_stream *stream) {
 
 void gs_stream_set_gate(gs_stream *stream) {
   gs_fence_assign(&stream->gate, gs_lane_advance(stream->lanes[0]));
+  if (stream->blocking)
+    has_blocking_gates = stream != legacy_stream();
 }
 
 static CUresult collect_ends(gs_stream *related, void *data) {
