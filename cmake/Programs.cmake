@@ -24,3 +24,16 @@ function(gridsplit_host output)
     DEPENDS ${files} ${gridsplit_tools} COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(${output}-host ALL DEPENDS ${output})
 endfunction()
+
+# gridsplit_program(OUTPUT SOURCE.cu [FLAGS ...] [DEPENDS ...])
+function(gridsplit_program output source)
+  cmake_parse_arguments(PARSE_ARGV 2 program "" "" "FLAGS;DEPENDS")
+  # The runtime is found when the program runs, so only the compiler makes it out of date.
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${GRIDSPLIT_CC} --emulator -O1 ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
+            -MD -MF ${output}.d -MT ${CMAKE_CURRENT_BINARY_DIR}/${output} ${program_FLAGS}
+    DEPENDS ${source} gridsplit-plugin ${GRIDSPLIT_CC} ${GRIDSPLIT_CC_PARTS} ${program_DEPENDS}
+    DEPFILE ${output}.d VERBATIM)
+  add_custom_target(${output}-program ALL DEPENDS ${output})
+  add_dependencies(${output}-program gridsplit gridsplit-db gridsplit-emulator gridsplit-link-stubs)
+endfunction()

@@ -14,6 +14,35 @@ namespace {
 // An access to global memory takes about as long as this many other instructions.
 constexpr int accessWeight = 8;
 
+// Each kernel gets a budget, so that compile time stays bounded and the result repeatable. A unit
+// is about what isl needs for a query with no loops or alternatives, which each multiply its work.
+constexpr int budget = 120;
+constexpr int dearestQuery = 20;
+
+int priceOf(const Query &query) {
+  int alternatives = static_cast<int>(count_if(query.conditions, [](const Condition &condition) {
+    return condition.kind() == Condition::Kind::Any;
+  }));
+  return 1 + static_cast<int>(query.conditions.size()) / 8 + alternatives * alternatives;
+}
+
+/// What one try leaves to the next.
+struct Lessons {
+  std::set<Reading> opaque;
+  std::map<std::string, Json> shapes; ///< By the text of their query.
+};
+
+std::string describe(const Query &query, const Atoms &atoms) {
+  std::string text = query.exact ? "exact" : "";
+  for (const QueryLoop &loop : query.loops)
+    text += ";loop " + atoms[loop.counter].name + " " + atoms.print(loop.continues);
+  for (const Condition &condition : query.conditions)
+    text += ";if " + atoms.print(condition);
+  for (const Polynomial &subscript : query.subscripts)
+    text += ";at " + atoms.print(subscript);
+  return text;
+}
+
 int lineOf(const Instruction &instruction) {
   DebugLoc location = userLocation(instruction.getDebugLoc());
   return location ? static_cast<int>(location.getLine()) : 0;
@@ -23,14 +52,21 @@ int lineOf(const Instruction &instruction) {
 class FootprintBuilder {
 public:
   FootprintBuilder(const Arguments &arguments, const DominatorTree &dominators,
-                   const LoopInfo &loops, std::set<Reading> &opaque)
-      : values(arguments, dominators, loops, opaque), opaque(opaque) {}
+                   const LoopInfo &loops, Lessons &lessons)
+      : values(arguments, dominators, loops, lessons.opaque), lessons(lessons) {}
 
   bool build(json_t *summary, const Function &kernel, const Effects &effects) {
-    for (const Access &access : effects.accesses)
-      addAccess(access, effects);
-    if (!addChecks())
+    // Writes first: a wide read costs transfers, but a wide write forbids the split.
+    for (bool writes : {true, false})
+      for (const Access &access : effects.accesses)
+        if ((access.kind >= GS_WRITE) == writes) {
+          addAccess(access, effects);
+          addChecks();
+        }
+    if (!allBounded)
       return false;
+    for (const auto &[access, entry] : accessesInOrder)
+      json_array_append(accesses.get(), entry.get());
     addWork(kernel, effects);
     json_object_update_new(summary,
                            json_pack("{so so sO sO sO sO}", "scalars", scalarList(), "values",
@@ -48,9 +84,14 @@ private:
   /// -1 if the query is too hard.
   int shapeOf(const Query &query, bool lastResort) {
     auto [entry, isNew] = shapeIndex.emplace(query, -1);
-    if (isNew)
-      if (Json shape = shapeWithPolly(query, values.atoms))
-        entry->second = addShape(shape.release());
+    if (isNew && priceOf(query) <= dearestQuery && spent < 2 * budget) {
+      spent += priceOf(query) * std::max(1, static_cast<int>(query.loops.size()));
+      std::string text = describe(query, values.atoms);
+      if (!lessons.shapes.count(text))
+        lessons.shapes.emplace(text, shapeWithPolly(query, values.atoms));
+      if (json_t *shape = lessons.shapes.at(text).get())
+        entry->second = addShape(json_incref(shape));
+    }
     if (entry->second < 0 && lastResort)
       entry->second = addShape(gs_bounds_everything(static_cast<int>(query.subscripts.size())));
     return entry->second;
@@ -61,8 +102,28 @@ private:
     return static_cast<int>(json_array_size(shapes.get())) - 1;
   }
 
-  BoundedSum bound(const Polynomial &value, const Instruction &at, const BasicBlock *block,
-                   bool wantsExact) {
+  const Integer &anywhere() {
+    if (!unknownAddress)
+      unknownAddress = values.loose(nullptr, {});
+    return *unknownAddress;
+  }
+
+  BoundedSum unbounded() {
+    if (unboundedShape < 0)
+      unboundedShape = addShape(gs_bounds_everything(1));
+    BoundedSum result{{0, {1}, {}, {}}, unboundedShape};
+    result.sum.query.exact = false;
+    return result;
+  }
+
+  bool isPaidFor(const Integer &address, const Instruction &at) {
+    Query query = splitByStride(values, address.polynomial, at.getParent(), Detail::Full).query;
+    bool found = shapeIndex.count(query);
+    query.exact = false;
+    return found || shapeIndex.count(query);
+  }
+
+  BoundedSum bound(const Polynomial &value, const BasicBlock *block, bool wantsExact) {
     for (Detail detail : {Detail::Full, Detail::Conjunctions, Detail::None}) {
       StridedSum sum = splitByStride(values, value, block, detail);
       if (sum.strides.size() > GS_MAX_RANK)
@@ -72,7 +133,7 @@ private:
       if (int shape = shapeOf(sum.query, detail == Detail::None); shape >= 0)
         return {sum, shape};
     }
-    return bound(values.loose(&at, {}).polynomial, at, block, false);
+    return unbounded();
   }
 
   json_t *toJson(const BoundedSum &bounded) const {
@@ -85,9 +146,14 @@ private:
 
   void addAccess(const Access &access, const Effects &effects) {
     const Instruction &instruction = *access.instruction;
-    Integer address = access.size ? values.integer(access.pointer) : values.loose(&instruction, {});
     bool isCertain = access.kind == GS_WRITE && access.origins.isOneArgument();
-    BoundedSum bounded = bound(address.polynomial, instruction, instruction.getParent(), isCertain);
+    // Past the budget, an access gets a footprint only if another has paid for its shape.
+    Integer address = access.size ? values.integer(access.pointer) : anywhere();
+    if (spent >= budget && !isPaidFor(address, instruction))
+      address = anywhere();
+    BoundedSum bounded = address.polynomial == anywhere().polynomial
+                             ? unbounded()
+                             : bound(address.polynomial, instruction.getParent(), isCertain);
     if (access.kind == GS_WRITE && !isCertain && bounded.sum.query.exact) {
       bounded.sum.query.exact = false;
       bounded.shape = shapeOf(bounded.sum.query, true);
@@ -97,10 +163,10 @@ private:
       const char *pointer = effects.pointers.at(offset).name.c_str();
       int size = access.size.value_or(1);
       if (seenAccesses.emplace(offset, access.kind, size, bounded.shape, address.polynomial).second)
-        json_array_append_new(accesses.get(),
-                              json_pack("{ss ss si si so}", "pointer", pointer, "kind",
-                                        gs_access_kind_names[access.kind], "size", size, "line",
-                                        lineOf(instruction), "address", toJson(bounded)));
+        accessesInOrder.emplace(
+            &access, own(json_pack("{ss ss si si so}", "pointer", pointer, "kind",
+                                   gs_access_kind_names[access.kind], "size", size, "line",
+                                   lineOf(instruction), "address", toJson(bounded))));
     }
   }
 
@@ -118,22 +184,20 @@ private:
     return true;
   }
 
-  bool addChecks() {
-    bool allBounded = true;
+  void addChecks() {
     // The list grows, since the guards of a check may need checks of their own.
-    for (size_t next = 0; next < needed.size(); next++) {
-      Obligation obligation = values.obligations[needed[next]];
-      BoundedSum bounded = bound(obligation.notNegative, *obligation.user, obligation.block, false);
+    while (checked < needed.size()) {
+      Obligation obligation = values.obligations[needed[checked++]];
+      BoundedSum bounded = bound(obligation.notNegative, obligation.block, false);
       needed.insert_range(bounded.sum.checks);
       if (!hasLowerBound(bounded)) {
-        opaque.insert(obligation.reading);
+        lessons.opaque.insert(obligation.reading);
         allBounded = false;
       } else if (seenChecks.emplace(bounded.shape, obligation.notNegative).second) {
         json_array_append_new(checks.get(), json_pack("{si so}", "line", lineOf(*obligation.user),
                                                       "not_negative", toJson(bounded)));
       }
     }
-    return allBounded;
   }
 
   void addWork(const Function &kernel, const Effects &effects) {
@@ -170,8 +234,14 @@ private:
   }
 
   Values values;
-  std::set<Reading> &opaque;
+  Lessons &lessons;
+  int spent = 0;
+  bool allBounded = true;
+  std::optional<Integer> unknownAddress;
+  int unboundedShape = -1;
+  size_t checked = 0; ///< How many of `needed` are in `checks`.
   std::map<Query, int> shapeIndex;
+  std::multimap<const Access *, Json> accessesInOrder;
   SetVector<int> needed;
   std::set<std::tuple<int, gs_access_kind, int, int, Polynomial>> seenAccesses;
   std::set<std::pair<int, Polynomial>> seenChecks;
@@ -193,8 +263,8 @@ DebugLoc userLocation(const DebugLoc &location) {
 void addFootprints(json_t *summary, const Function &kernel, const Arguments &arguments,
                    const Effects &effects, const DominatorTree &dominators, const LoopInfo &loops) {
   // Each failure makes at least one more reading opaque, and an opaque one needs no check.
-  std::set<Reading> opaque;
-  while (!FootprintBuilder(arguments, dominators, loops, opaque).build(summary, kernel, effects)) {
+  Lessons lessons;
+  while (!FootprintBuilder(arguments, dominators, loops, lessons).build(summary, kernel, effects)) {
   }
 }
 

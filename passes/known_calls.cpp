@@ -69,6 +69,8 @@ std::string describeCallee(const CallBase &call) {
     return "a function pointer";
   if (callee->getName() == "vprintf")
     return "printf";
+  if (StringRef name = callee->getName(); name.consume_front("llvm.nvvm."))
+    return "'" + name.str() + "'";
   std::string name = "'" + demangle(callee->getName()) + "'";
   return callee->isDeclaration() ? name : "the recursive, weak or very large function " + name;
 }

@@ -63,6 +63,7 @@ public:
     Value *result = words[0] == "mov"                         ? move()
                     : words[0] == "cvt"                       ? convert()
                     : words[0] == "shfl"                      ? shuffle()
+                    : words[0] == "vote"                      ? ballot()
                     : words[0] == "setp" || words[0] == "set" ? compare()
                     : words[0] == "selp"
                         ? builder.CreateSelect(source(3, builder.getInt1Ty()), source(1), source(2))
@@ -251,6 +252,13 @@ private:
     Value *pair = builder.CreateIntrinsic(id, {source(4), source(1), source(2), source(3)});
     write(operands[0].split('|').second.trim(), builder.CreateExtractValue(pair, 1));
     return builder.CreateExtractValue(pair, 0);
+  }
+
+  Value *ballot() {
+    if (guard || !has("ballot") || !hasOnly({"ballot", "sync"}))
+      return nullptr;
+    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync,
+                                   {source(2), source(1, builder.getInt1Ty())});
   }
 
   Value *floating() {

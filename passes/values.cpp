@@ -76,7 +76,7 @@ Integer Values::loose(const Value *value, const Range &range) {
   info.name = "data";
   info.range = range;
   info.fromData = true;
-  if (const auto *instruction = dyn_cast<Instruction>(value))
+  if (const auto *instruction = dyn_cast_or_null<Instruction>(value))
     info.loop = loops.getLoopFor(instruction->getParent());
   Atom atom = atoms.add(info);
   Polynomial variable = Atoms::variable(atom);

@@ -1,5 +1,7 @@
 set(common common/sample.c common/sample.h)
 
+gridsplit_program(heat heat/heat.cu)
+
 gridsplit_kernels(matmul.ptx matmul/matmul.cl)
 gridsplit_host(matmul matmul/matmul.c ${common})
 gridsplit_kernels(stencil.ptx stencil/stencil.cl)

@@ -73,3 +73,7 @@ endforeach()
 add_executable(compare generated/compare.c ${samples}/common/sample.c)
 target_link_libraries(compare PRIVATE gridsplit gridsplit-support cuda-headers m)
 gridsplit_test(generated ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 60)
+gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 3
+               ${CMAKE_CURRENT_SOURCE_DIR}/generated/hard.cu)
+
+include(cuda.cmake)

@@ -177,6 +177,10 @@ void emu_yield(void) {
   wait_in(READY);
 }
 
+void emu_exit(void) {
+  wait_in(FINISHED);
+}
+
 void emu_barrier(void) {
   wait_in(AT_BARRIER);
 }

@@ -30,6 +30,7 @@ void emu_barrier(void);
 /// A barrier that also counts the threads for which `vote` is true.
 uint32_t emu_barrier_count(bool vote);
 void emu_yield(void);
+void emu_exit(void);
 
 enum { EMU_WARP = 32 };
 

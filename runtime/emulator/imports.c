@@ -99,6 +99,9 @@ static const emu_import control[] = {
     {"llvm.nvvm.membar.gl", fence, false},
     {"llvm.nvvm.membar.sys", fence, false},
     {"llvm.trap", trap, false},
+    {"the inline assembly 'trap;'", trap, false},
+    {"the inline assembly 'exit;'", emu_exit, true},
+    {"llvm.nvvm.exit", emu_exit, true},
     {0},
 };
 

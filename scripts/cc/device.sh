@@ -5,10 +5,10 @@
 # Sets `cuda_flags` to what makes clang read SOURCE as nvcc does, for host and device alike.
 set_cuda_flags() {
   local source=$1 list
+  unit_id=$(realpath "$source" | cat - "$source" <(echo "${common_flags[*]}") | md5sum | cut -c1-16)
   list=$(printf '%s\n' "${architectures[@]//[af]/}" | sort -nu | sed 's/$/0/' | paste -sd,)
   cuda_flags=(-x cuda "--cuda-path=$cuda" -Wno-unknown-cuda-version "${standard[@]}"
-    "-cuid=$(realpath "$source" | cat - "$source" <(echo "${common_flags[*]}") | md5sum | cut -c1-16)"
-    "${common_flags[@]}" -isystem "$cuda/include/cccl" -I "$support/include" -include gridsplit_nvcc.h
+    "-cuid=$unit_id" "${common_flags[@]}" -isystem "$cuda/include/cccl" -I "$support/include" -include gridsplit_nvcc.h
     "-DGRIDSPLIT_CUDA_VERSION=$cuda_version" -U__CUDA_ARCH_LIST__ "-D__CUDA_ARCH_LIST__=$list"
     -fno-strict-return -Wno-register -Wno-c++11-narrowing -Wno-reserved-user-defined-literal
     -Wno-non-pod-varargs -Wno-invalid-constexpr -Wno-missing-template-arg-list-after-template-kw
@@ -17,7 +17,6 @@ set_cuda_flags() {
 }
 
 # clang cannot parse braces in <<<grid, {32, 32, 1}>>>, so it reads a copy that says dim3{32, 32, 1}.
-rewritten_files=()
 rewrite_braced_launches() {
   local file copy
   for file in "$@"; do
@@ -29,6 +28,9 @@ rewrite_braced_launches() {
   done
 }
 
+# The oldest PTX that has all of ARCH's instructions.
+ptx_feature() { [[ $1 == 110* ]] && echo +ptx90 || echo +ptx88; }
+
 # compile_device_code SOURCE ARCH BITCODE [FLAGS...]
 compile_device_code() {
   local source=$1 arch=$2 bitcode=$3 language
@@ -38,8 +40,8 @@ compile_device_code() {
       -Wno-unknown-cuda-version "${common_flags[@]}" -Xclang -mlink-builtin-bitcode -Xclang "$libclc"
       -Xclang -mlink-builtin-bitcode -Xclang "$cuda/nvvm/libdevice/libdevice.10.bc")
   else
-    set_cuda_flags "$source"
-    language=("${cuda_flags[@]}" --cuda-device-only "--cuda-gpu-arch=sm_$arch" -fno-strict-aliasing
+    language=("${cuda_flags[@]}" --cuda-device-only "--cuda-gpu-arch=sm_$arch" "--cuda-feature=$(ptx_feature "$arch")"
+      -fno-strict-aliasing
       -mllvm "-nvvm-reflect-add=__CUDA_PREC_SQRT=$precise_sqrt")
     if $openmp; then language+=(-D_OPENMP=201511); fi
   fi
@@ -48,18 +50,20 @@ compile_device_code() {
     -fno-discard-value-names "$@" -emit-llvm -c "$source" -o "$bitcode"
 }
 
-# The same, with another try if the errors were in headers that have braced launches.
-compile_device_code_leniently() {
-  local status=0 before=${#rewritten_files[@]} files
-  compile_device_code "$@" 2>"$scratch/messages" || status=$?
-  if ((status)); then
+# Runs a compilation in a subshell, and again if its errors were in files with braced launches.
+with_braced_launches() {
+  local source=$2 before=-1 files status
+  rewritten_files=()
+  rewrite_braced_launches "$source"
+  while ((${#rewritten_files[@]} > before)); do
+    before=${#rewritten_files[@]} status=0
+    # In the background, since a subshell whose status is tested would carry on after errors.
+    ("$@") 2>"$scratch/messages" &
+    wait $! || status=$?
+    ((status)) || break
     mapfile -t files < <(sed -nE 's/:[0-9]+:[0-9]+: error: expected expression$//p' "$scratch/messages" | sort -u)
     rewrite_braced_launches "${files[@]}"
-    if ((${#rewritten_files[@]} > before)); then
-      compile_device_code_leniently "$@"
-      return
-    fi
-  fi
+  done
   cat "$scratch/messages" >&2
   return $status
 }
@@ -74,10 +78,9 @@ print_emulator_code() {
 
 # make_ptx ARCH: from $scratch/ARCH.bc, which is partitioned and optimised, to $scratch/ARCH.ptx.
 make_ptx() {
-  local arch=$1 isa=88 contract=fast
-  [[ $arch != 110* ]] || isa=90
+  local arch=$1 contract=fast
   [[ ${device_flags[*]} != *contract=off* ]] || contract=off
-  run "$llvm/llc" -O3 "-mcpu=sm_$arch" "-mattr=+ptx$isa" "-fp-contract=$contract" "${llc_flags[@]}" \
+  run "$llvm/llc" -O3 "-mcpu=sm_$arch" "-mattr=$(ptx_feature "$arch")" "-fp-contract=$contract" "${llc_flags[@]}" \
     "$scratch/$arch.bc" -o "$scratch/$arch.ptx"
   [[ $arch == "${architectures[0]}" ]] && ! $dry_run || return 0
   if $emulator; then print_emulator_code "$scratch/$arch.bc" >>"$scratch/$arch.ptx"; fi
@@ -90,34 +93,34 @@ assemble() {
   $dry_run || sed '\|^// gridsplit-|d' "$scratch/$arch.ptx" >"$scratch/$arch.bare.ptx"
   images=("--image3=kind=ptx,sm=$arch,file=$scratch/$arch.bare.ptx")
   for gpu in ${binaries[$arch]}; do
-    run "$cuda/bin/ptxas" "-arch=sm_$gpu" "${ptxas_flags[@]}" "$scratch/$arch.bare.ptx" -o "$scratch/$gpu.cubin"
-    images+=("--image3=kind=elf,sm=$gpu,file=$scratch/$gpu.cubin")
+    run "$cuda/bin/ptxas" "-arch=sm_$gpu" "${ptxas_flags[@]}" "$scratch/$arch.bare.ptx" -o "$scratch/$arch.$gpu.cubin"
+    images+=("--image3=kind=elf,sm=$gpu,file=$scratch/$arch.$gpu.cubin")
   done
 }
 
-# Prints the bundle that runtime/api/images.h describes, from each architecture's bitcode.
-print_bundle() {
-  local arch images
-  for arch in "${architectures[@]}"; do
-    make_ptx "$arch" >&3
-    assemble "$arch"
-    run "$cuda/bin/fatbinary" -64 "--create=$scratch/fatbin" "${images[@]}"
-    ! $dry_run || continue
-    { grep '^// gridsplit-' "$scratch/$arch.ptx" && printf '\0'; } >"$scratch/notes"
-    echo "// gridsplit-image: ${arch//[af]/} $(stat -c %s "$scratch/notes" "$scratch/fatbin" | paste -sd ' ')"
-    cat "$scratch/notes" "$scratch/fatbin"
-  done
-  echo "// gridsplit-image: 0 0 0"
+# Writes $scratch/ARCH.entry, which runtime/api/images.h describes, from $scratch/ARCH.bc.
+make_bundle_entry() {
+  local arch=$1 images base=$scratch/$1
+  make_ptx "$arch"
+  assemble "$arch"
+  run "$cuda/bin/fatbinary" -64 "--create=$base.fatbin" "${images[@]}"
+  ! $dry_run || return 0
+  { grep '^// gridsplit-' "$base.ptx" && printf '\0'; } >"$base.notes"
+  echo "// gridsplit-image: ${arch//[af]/} $(stat -c %s "$base.notes" "$base.fatbin" | paste -sd ' ')" >"$base.entry"
+  cat "$base.notes" "$base.fatbin" >>"$base.entry"
 }
 
-# Analyses, partitions and optimises SOURCE into $scratch/ARCH.bc for each architecture.
-# Only the first one speaks, with FLAGS: the others would repeat it.
+join_bundle() {
+  local entries=("${architectures[@]/#/$scratch/}")
+  $dry_run || { cat "${entries[@]/%/.entry}" && echo "// gridsplit-image: 0 0 0"; } >"$scratch/payload"
+}
+
+# partition_source SOURCE ARCH FLAGS...: analyses, partitions and optimises into $scratch/ARCH.bc.
+# Only the first architecture speaks, with FLAGS: the others would repeat it.
 partition_source() {
-  local source=$1 arch flags=("${@:2}" "${remark_flags[@]}")
-  for arch in "${architectures[@]}"; do
-    compile_device_code_leniently "$source" "$arch" "$scratch/$arch.bc" "-fpass-plugin=$plugin" "${flags[@]}"
-    flags=(-w)
-  done
+  local flags=(-w)
+  [[ $2 != "${architectures[0]}" ]] || flags=("${@:3}" "${remark_flags[@]}")
+  compile_device_code "$1" "$2" "$scratch/$2.bc" "-fpass-plugin=$plugin" "${flags[@]}"
 }
 
 # For -ptx, -cubin and -fatbin.
@@ -126,12 +129,12 @@ compile_kernels() {
   [[ $(language_of "$source") == @(cuda|cl) ]] || die "-$goal takes a .cl or a .cu file, not '$source'"
   [[ $goal == fatbin ]] || architectures=("$arch")
   relocatable=false
-  rewrite_braced_launches "$source"
+  set_cuda_flags "$source"
   name_dependency_file "$output"
-  partition_source "$source" -Rpass-missed=gridsplit "${dependency_options[@]}"
   for arch in "${architectures[@]}"; do
+    partition_source "$source" "$arch" -Rpass-missed=gridsplit "${dependency_options[@]}"
     make_ptx "$arch"
-    [[ $goal != cubin ]] || binaries[$arch]=${binaries[$arch]:-$arch}
+    [[ $goal != cubin ]] || : "${binaries[$arch]:=$arch}"
     if [[ $goal != ptx ]]; then assemble "$arch"; all+=("${images[@]}"); fi
   done
   case $goal in

@@ -6,6 +6,10 @@
 #include <cuda/std/__cccl/compiler.h>
 #include <nv/target>
 #include <type_traits>
+// nvcc includes these unasked.
+#include <assert.h>
+#include <string.h>
+#include <time.h>
 
 #define __NVCC__ 1
 #define __CUDACC_VER_MAJOR__ (GRIDSPLIT_CUDA_VERSION / 1000)
@@ -13,6 +17,10 @@
 #define __CUDACC_VER_BUILD__ 0
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
+// To clang, no lambda is special.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
 // The passes know this section.
 #undef __managed__

@@ -33,36 +33,47 @@ set_clang_host_flags() {
 
 # Separate compilation leaves the analysis to the device link, which sees all callees. Until then
 # an object carries plain bitcode, in a tar file so that many of them can be run together.
-pack_bitcode() {
-  local source=$1 arch id
-  set_cuda_flags "$source"
-  id=$(grep -o 'cuid=[0-9a-f]*' <<<"${cuda_flags[*]}")
-  mkdir -p "$scratch/packed"
-  for arch in "${architectures[@]}"; do
-    compile_device_code_leniently "$source" "$arch" "$scratch/packed/${id#*=}.$arch.bc" -w -Xclang -disable-llvm-passes
-  done
-  run tar -C "$scratch/packed" -b 1 --mtime=@0 --owner=0 --group=0 --sort=name -cf "$scratch/payload" .
-  rm -r "$scratch/packed"
+compile_for_device_link() {
+  compile_device_code "$1" "$2" "$packed/$unit_id.$2.bc" -w -Xclang -disable-llvm-passes
 }
 
+compile_for_bundle() {
+  partition_source "$1" "$2" -w
+  make_bundle_entry "$2"
+}
+
+compile_host_side() {
+  run "$llvm/clang" "${cuda_flags[@]}" --cuda-host-only "--cuda-gpu-arch=sm_${architectures[0]}" \
+    "${clang_host_flags[@]}" "${dependency_options[@]}" "-fpass-plugin=$plugin" -fno-addrsig \
+    -Xclang -fcuda-include-gpubinary -Xclang "$scratch/placeholder" -c "$1" -o "$scratch/host.o"
+}
+
+# The host's side is compiled beside the device's, round a placeholder that is then replaced.
 compile_cuda() {
-  local source=$1 object=$2
-  rewritten_files=()
-  rewrite_braced_launches "$source"
-  if $relocatable; then
-    pack_bitcode "$source"
-  else
-    partition_source "$source" -w
-    print_bundle 3>&1 >"$scratch/payload"
-  fi
+  local source=$1 object=$2 arch packed section=.nv_fatbin
   set_cuda_flags "$source"
   set_clang_host_flags
-  run "$llvm/clang" "${cuda_flags[@]}" --cuda-host-only "--cuda-gpu-arch=sm_${architectures[0]}" \
-    "${clang_host_flags[@]}" "${dependency_options[@]}" "-fpass-plugin=$plugin" \
-    -Xclang -fcuda-include-gpubinary -Xclang "$scratch/payload" -c "$source" -o "$object"
+  packed=$(mktemp -d -p "$scratch")
+  echo "device code" >"$scratch/placeholder"
+  start_job compile_host_side "$source"
+  for arch in "${architectures[@]}"; do
+    if $relocatable; then start_job compile_for_device_link "$source" "$arch"; else start_job compile_for_bundle "$source" "$arch"; fi
+  done
+  finish_jobs
+  if $relocatable; then
+    section=__nv_relfatbin
+    run tar -C "$packed" -b 1 --mtime=@0 --owner=0 --group=0 --sort=name -cf "$scratch/payload" .
+  else
+    join_bundle
+  fi
+  # A file with no kernels and no variables registers nothing, and has no such section.
+  if $dry_run || "$llvm/llvm-readelf" -SW "$scratch/host.o" | grep -F " $section " >/dev/null; then
+    
+    run objcopy --update-section "$section=$scratch/payload" "$scratch/host.o"
+  fi
   # NVIDIA's tools must not take the payload for one of theirs.
-  run "$llvm/llvm-objcopy" --rename-section "__nv_relfatbin=$bitcode_section" \
-    --rename-section .nv_fatbin=.gridsplit_bundle --rename-section .nvFatBinSegment=.gridsplit_wrapper "$object"
+  run objcopy --rename-section "__nv_relfatbin=$bitcode_section" --rename-section .nv_fatbin=.gridsplit_bundle \
+    --rename-section .nvFatBinSegment=.gridsplit_wrapper "$scratch/host.o" "$object"
 }
 
 # compile_plain SOURCE FLAGS...
@@ -81,7 +92,7 @@ compile_object() {
   local source=$1 object=$2
   name_dependency_file "$([[ $goal == object ]] && echo "$object" || echo "${given_output:-a.out}")"
   if [[ $(language_of "$source") == cuda ]]; then
-    compile_cuda "$source" "$object"
+    with_braced_launches compile_cuda "$source" "$object"
   else
     compile_plain "$source" "${dependency_options[@]}" -c -o "$object"
   fi
@@ -97,4 +108,9 @@ preprocess() {
   else
     compile_plain "$source" "${options[@]}"
   fi
+}
+
+# For -cuda. Builds ask for this file beside their objects; clang has no such form of a program.
+write_translation() {
+  echo '#error "gridsplit-cc cannot turn CUDA into plain C++; compile the .cu file with -c"' >"$1"
 }

@@ -54,6 +54,15 @@ END
   done
 }
 
+link_architecture() {
+  local arch=$1
+  run "$llvm/llvm-link" "$scratch"/bitcode/*."$arch".bc -o "$scratch/$arch.linked.bc"
+  run "$llvm/opt" -load-pass-plugin "$plugin" "-mcpu=sm_$arch" "-nvvm-reflect-add=__CUDA_PREC_SQRT=$precise_sqrt" \
+    -passes='gridsplit-analyze,gridsplit-partition,default<O3>' "${remark_flags[@]/#-Rpass/-pass-remarks}" \
+    "$scratch/$arch.linked.bc" -o "$scratch/$arch.bc"
+  make_bundle_entry "$arch"
+}
+
 # Links, analyses and partitions the bitcode in merged.o, into $scratch/payload.
 bundle_bitcode() {
   local arch modules
@@ -67,14 +76,9 @@ bundle_bitcode() {
     for modules in "$scratch"/bitcode/*.bc; do modules=${modules%.bc} && add_architecture "sm_${modules##*.}"; done
     break
   done
-  for arch in "${architectures[@]}"; do
-    modules=("$scratch"/bitcode/*."$arch".bc)
-    run "$llvm/llvm-link" "${modules[@]}" -o "$scratch/linked.bc"
-    run "$llvm/opt" -load-pass-plugin "$plugin" "-mcpu=sm_$arch" "-nvvm-reflect-add=__CUDA_PREC_SQRT=$precise_sqrt" \
-      -passes='gridsplit-analyze,gridsplit-partition,default<O3>' "${remark_flags[@]/#-Rpass/-pass-remarks}" \
-      "$scratch/linked.bc" -o "$scratch/$arch.bc"
-  done
-  print_bundle 3>&1 >"$scratch/payload"
+  for arch in "${architectures[@]}"; do start_job link_architecture "$arch"; done
+  finish_jobs
+  join_bundle
 }
 
 # Writes OBJECT, which is empty if nothing needs a device link.

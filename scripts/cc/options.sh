@@ -114,7 +114,7 @@ is_true() {
   [[ $2 == true ]]
 }
 
-# take_value NAME VALUE, for the options whose value may be the next word. Fails for any other.
+# take_value NAME VALUE, for the options whose value may be the next word. Gives 9 for any other.
 take_value() {
   local item items=()
   case $1 in
@@ -151,7 +151,7 @@ take_value() {
   # These tune nvcc's own steps and messages.
   t | threads | cudart | cudadevrt | Werror | diag-* | keep-dir | Xcudafe | Xnvlink | Xfatbin | Xarchive | dopt | \
     split-compile | compress-mode | static-global-template-stub | device-entity-has-hidden-visibility) ;;
-  *) return 1 ;;
+  *) return 9 ;;
   esac
 }
 
@@ -169,6 +169,7 @@ take_switch() {
   nodlink | no-device-link) links_device_code=false ;;
   ptx | cubin | fatbin) goal=$1 ;;
   lib) goal=archive ;;
+  cuda) goal=translation ;;
   link) goal=program ;;
   run) runs_program=true ;;
   E | preprocess) goal=-E ;;
@@ -201,7 +202,7 @@ take_switch() {
 # Options that are glued to their value, or that are meant for the host compiler.
 take_other() {
   case $1 in
-  -[IDULlO]?*) take_value "${1:1:1}" "${1:2}" ;;
+  -[lO]?*) take_value "${1:1:1}" "${1:2}" ;;
   -m64 | -t[0-9]*) ;;
   -Rpass*) remark_flags+=("$1") ;;
   -cl-*) device_flags+=("$1") ;;
@@ -218,8 +219,11 @@ read_options_file() {
   read_options "${words[@]}"
 }
 
+# Asks take_value in a subshell, so that nothing is changed. Only an unknown name gives status 9.
 takes_value() {
-  [[ $1 =~ ^([oxIDULlOtm]|odir|output-.*|.*-path|isystem|.*include|.*-macro|library|optimize|std|M[FT]|dependency-.*|ccbin|compiler-.*|arch|gpu-.*|code|gencode|generate-code|X.*|.*-options|maxrregcount|rdc|relocatable-device-code|default-stream|ftz|prec-.*|fmad|optf|options-file|machine|threads|cudart|cudadevrt|Werror|diag-.*|keep-dir|dopt|split-compile|compress-mode)$ ]]
+  local status=0
+  (take_value "$1" 64) &>/dev/null || status=$?
+  ((status != 9))
 }
 
 read_options() {
@@ -228,12 +232,18 @@ read_options() {
     name=${1#-} && name=${name#-}
     if [[ $1 != -* ]]; then
       operands+=("$1")
-    elif [[ $name != *=* ]] && takes_value "$name"; then
+    elif [[ $1 == -[IDUL]?* ]]; then
+      take_value "${1:1:1}" "${1:2}"
+    elif take_switch "$name"; then
+      :
+    elif ! takes_value "${name%%=*}"; then
+      take_other "$1"
+    elif [[ $name == *=* ]]; then
+      take_value "${name%%=*}" "${name#*=}"
+    else
       (($# > 1)) || die "$1 needs a value"
-      take_value "$name" "$2" || die "unknown option '$1'"
+      take_value "$name" "$2"
       shift
-    elif [[ $1 == -Werror=* && $1 != *all-warnings ]] || ! { [[ $name == *=* ]] && take_value "${name%%=*}" "${name#*=}"; }; then
-      take_switch "$name" || take_other "$1"
     fi
     shift
   done

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Random kernels stay inside their footprints, and give the same bytes split as whole.
-# usage: run.sh BUILD SEED COUNT
+# Random kernels, or those of a file, stay inside their footprints and give the same bytes split as whole.
+# usage: run.sh BUILD SEED COUNT [FILE]
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/../programs/common.sh"
 
-python3 "$root/tests/generated/generate.py" "$2" "$3" >"$scratch/kernels.cu"
-"$build/bin/gridsplit-cc" --emulator -w -ptx "$scratch/kernels.cu" -o "$scratch/kernels.ptx"
+kernels=${4:-$scratch/kernels.cu}
+(($# > 3)) || python3 "$root/tests/generated/generate.py" "$2" "$3" >"$kernels"
+"$build/bin/gridsplit-cc" --emulator -w -ptx "$kernels" -o "$scratch/kernels.ptx"
 GRIDSPLIT_DEVICES=emu:3 GRIDSPLIT_EMULATOR=check=1,seed=$2 "$build/tests/compare" "$scratch/kernels.ptx"
 echo "seed $2: $(report "sum(k['split_launches'] > 0 for k in kernels)") of $3 kernels split"
 expect_report "len(kernels) == $3 and sum(k['split_launches'] > 0 for k in kernels) >= $3 / 2"

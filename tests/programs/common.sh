@@ -38,3 +38,15 @@ checksum_of() {
   output=$("$@" 2>"$scratch/stderr") || fail "$* under $(env | grep GRIDSPLIT): $output $(cat "$scratch/stderr")"
   grep checksum <<<"$output"
 }
+
+# Runs a program that prints PASS. Leaves its output in $scratch/stdout and $scratch/stderr.
+expect_pass() {
+  if ! "$@" >"$scratch/stdout" 2>"$scratch/stderr" || ! grep -qx PASS "$scratch/stdout"; then
+    fail "$* under $(env | grep GRIDSPLIT): $(cat "$scratch/stdout" "$scratch/stderr")"
+  fi
+}
+
+# expect_said stdout|stderr WORDS
+expect_said() {
+  grep -qF -- "$2" "$scratch/$1" || fail "no '$2' in: $(cat "$scratch/$1")"
+}

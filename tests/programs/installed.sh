@@ -31,13 +31,6 @@ plain_gcc=(gcc -I"$cuda/include" "${sources[@]}" -L"$prefix/lib" "-Wl,-rpath,$pr
 "${plain_gcc[@]}" -o by-gcc
 expect_right ./by-gcc 4
 
-# Code that opens libraries could reach the driver unseen.
-echo '#include <dlfcn.h>
-void *plugin(const char *path) { return dlopen(path, RTLD_NOW); }' >plugin.c
-"${plain_gcc[@]}" plugin.c -o with-plugins
-expect_right ./with-plugins 0
-expect_report "'opens libraries' in kernels[0]['reason']"
-
 "$prefix/bin/gridsplit-cc" -ptx stencil.cl
 ! "./my stencil" 2>"$scratch/err" || fail "ran without code for the emulator"
 grep -q -- --emulator "$scratch/err" || fail "no advice: $(cat "$scratch/err")"

@@ -62,7 +62,7 @@ TEST_F(Launch, RefusedKernelsFindCurrentData) {
   EXPECT_EQ(run("by_axis", linear(n), cells, 1, 0, 0), "split");
   OK(cuModuleGetGlobal(&address, nullptr, module, "offset_variable"));
   OK(cuMemsetD32(address, 1000, 1));
-  EXPECT_SAYS(run("add_variable", linear(n), cells), "offset_variable");
+  EXPECT_EQ(run("add_variable", linear(n), cells), "split");
   EXPECT_EQ(download(cells, n), spreadValues(n, 2 + n / 32 + 2 + 1000));
 }
 
@@ -161,7 +161,15 @@ TEST_F(Alone, AnUnknownCallFindsAllDataOnThePrimary) {
   CUmemorytype type = CU_MEMORYTYPE_HOST;
   OK(cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, untouched + (63 << 20)));
   EXPECT_EQ(type, CU_MEMORYTYPE_DEVICE);
-  EXPECT_SAYS(run("reverse", linear(n), cells, untouched, n, 0), "calls cuPointerGetAttribute");
+  // That call's effects are over, so splitting resumes. This one's are not known.
+  EXPECT_EQ(run("reverse", linear(n), cells, untouched, n, 7), "split");
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  size_t granule = 0;
+  OK(cuMemGetAllocationGranularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  EXPECT_SAYS(run("reverse", linear(n), cells, untouched, n, 0),
+              "calls cuMemGetAllocationGranularity");
   EXPECT_EQ(download(untouched, n), counting(n));
   OK(cuMemFree(cells));
 }

@@ -45,10 +45,13 @@ KERNEL prints() { printf("hello\n"); }
 
 KERNEL assembly(unsigned *out) {
   unsigned block;
-  // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} inline assembly 'mov.u32 $0, %smid;'
+  // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} uses 'read.ptx.sreg.smid'
   asm("mov.u32 %0, %%smid;" : "=r"(block));
   out[block] = 1;
 }
+
+// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} inline assembly 'red.global.add.u32 [$0], 1;'
+KERNEL hidden_access(unsigned *out) { asm volatile("red.global.add.u32 [%0], 1;" : : "l"(out)); }
 
 __device__ int depth(const int *parents, int node) { return node < 0 ? 0 : 1 + 2 * depth(parents, parents[node]); }
 

@@ -1,0 +1,5 @@
+#pragma once
+
+template <class Kernel> void launch(Kernel kernel, const int *in, int *out, int count) {
+  kernel<<<(count + 63) / 64, {64, 1, 1}>>>(in, out, count);
+}

@@ -1,0 +1,71 @@
+# Single-source programs: the cases, the runtime API's tests, and builds that were written for nvcc.
+
+# gridsplit_passes(NAME MACHINES CONDITION PROGRAM [ARGUMENTS...])
+function(gridsplit_passes name machines condition program)
+  foreach(machine IN LISTS machines)
+    string(REGEX MATCH gpu prefix ${machine})
+    string(JOIN / test ${prefix} ${name})
+    gridsplit_test(${test} ${programs}/passes.sh ${PROJECT_BINARY_DIR} ${machine} ${condition}
+                   ${CMAKE_CURRENT_BINARY_DIR}/${program} ${ARGN})
+  endforeach()
+endfunction()
+
+set(all_split "split_launches == launches > 0")
+set(some_split "split_launches > 0")
+
+# These two interleave their parts' writes, which the runtime cannot yet keep apart.
+set(interleaved affine_flat_column_major affine_grid_stride)
+file(GLOB cases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases CONFIGURE_DEPENDS cases/*.cu)
+list(TRANSFORM cases REPLACE "\\.cu$" "")
+list(REMOVE_ITEM cases library_saxpy)
+foreach(case IN LISTS cases)
+  file(STRINGS cases/${case}.cu expectation LIMIT_COUNT 1)
+  set(condition "launches > 0")
+  if(expectation MATCHES "split" AND NOT case IN_LIST interleaved)
+    set(condition ${all_split})
+  endif()
+  gridsplit_program(${case} cases/${case}.cu)
+  gridsplit_passes(cases/${case} "emulator;gpu" ${condition} ${case})
+endforeach()
+
+foreach(case IN ITEMS host_partial_copies host_reuse_and_realloc)
+  gridsplit_program(${case}_per_thread cases/${case}.cu FLAGS --default-stream per-thread)
+  gridsplit_passes(cases/${case}/per-thread "emulator;gpu" ${all_split} ${case}_per_thread)
+endforeach()
+
+# Splitting resumes after each call into the library. A minimal toolkit has no cuBLAS.
+if(EXISTS ${GRIDSPLIT_CUDA}/include/cublas_v2.h)
+  add_library(standin-cublas SHARED cuda/standin_cublas.c)
+  target_link_libraries(standin-cublas PRIVATE cuda-headers)
+  target_compile_definitions(standin-cublas PRIVATE EMULATOR_PATH="$<TARGET_FILE:gridsplit-emulator>")
+  set_target_properties(standin-cublas PROPERTIES OUTPUT_NAME cublas-standin)
+  gridsplit_program(library_standin cases/library_saxpy.cu FLAGS $<TARGET_FILE:standin-cublas>
+                    -Xlinker -rpath,${CMAKE_CURRENT_BINARY_DIR} DEPENDS standin-cublas)
+  gridsplit_passes(cases/library_saxpy emulator ${all_split} library_standin)
+  gridsplit_program(library_saxpy cases/library_saxpy.cu FLAGS -lcublas)
+  gridsplit_passes(cases/library_saxpy gpu ${all_split} library_saxpy)
+endif()
+
+foreach(program IN ITEMS device_features runtime_api several_gpus streams thrust_and_cub)
+  gridsplit_program(${program} cuda/${program}.cu)
+endforeach()
+gridsplit_program(several_gpus_with_peers cuda/several_gpus.cu FLAGS -DPEER_COPY)
+gridsplit_passes(cuda/streams "emulator;gpu" ${some_split} streams)
+gridsplit_passes(cuda/runtime_api "emulator;gpu" ${some_split} runtime_api)
+gridsplit_passes(cuda/reset "quick;gpu" ${some_split} runtime_api reset-alone)
+gridsplit_passes(cuda/fault "emulator;gpu" ${some_split} runtime_api fault-alone)
+gridsplit_passes(cuda/device_features "quick;gpu" ${some_split} device_features)
+gridsplit_passes(cuda/thrust_and_cub "quick;gpu" ${some_split} thrust_and_cub)
+gridsplit_test(messages ${programs}/messages.sh ${PROJECT_BINARY_DIR})
+
+add_custom_command(OUTPUT built_by_nvcc.o
+  COMMAND ${GRIDSPLIT_CUDA}/bin/nvcc -c ${CMAKE_CURRENT_SOURCE_DIR}/cuda/built_by_nvcc.cu -o built_by_nvcc.o
+  DEPENDS cuda/built_by_nvcc.cu cuda/expect.h VERBATIM)
+gridsplit_program(outside cuda/outside.cu FLAGS built_by_nvcc.o DEPENDS built_by_nvcc.o)
+gridsplit_passes(cuda/outside gpu "split_launches == launches - 2" outside)
+gridsplit_passes(cuda/entry-points gpu "split_launches == 2" outside entry-points-alone)
+
+foreach(way IN ITEMS make cmake commands by_hand)
+  gridsplit_test(builds/${way} ${CMAKE_CURRENT_SOURCE_DIR}/builds/builds.sh ${PROJECT_BINARY_DIR}
+                 ${GRIDSPLIT_CUDA} ${way})
+endforeach()
