@@ -40,7 +40,7 @@ int64_t gs_box_end(const gs_box *box) {
 static int64_t column_of(const gs_box *box, int rank, int64_t distance) {
   if (distance < 0 || distance >= extent(box, rank))
     return -1;
-  if (rank <= 0)
+  if (rank == 0)
     return distance;
   // Rows can interleave, so every row that spans the byte is tried.
   gs_step step = box->steps[rank - 1];

@@ -65,7 +65,7 @@ public:
         }
     if (!allBounded)
       return false;
-    for (const auto &[access, entry] : accessesInOrder)
+    for (const auto &[place, entry] : accessesInOrder)
       json_array_append(accesses.get(), entry.get());
     addWork(kernel, effects);
     json_object_update_new(summary,
@@ -164,9 +164,10 @@ private:
       int size = access.size.value_or(1);
       if (seenAccesses.emplace(offset, access.kind, size, bounded.shape, address.polynomial).second)
         accessesInOrder.emplace(
-            &access, own(json_pack("{ss ss si si so}", "pointer", pointer, "kind",
-                                   gs_access_kind_names[access.kind], "size", size, "line",
-                                   lineOf(instruction), "address", toJson(bounded))));
+            std::pair(lineOf(instruction), &access),
+            own(json_pack("{ss ss si si so}", "pointer", pointer, "kind",
+                          gs_access_kind_names[access.kind], "size", size, "line",
+                          lineOf(instruction), "address", toJson(bounded))));
     }
   }
 
@@ -241,7 +242,7 @@ private:
   int unboundedShape = -1;
   size_t checked = 0; ///< How many of `needed` are in `checks`.
   std::map<Query, int> shapeIndex;
-  std::multimap<const Access *, Json> accessesInOrder;
+  std::multimap<std::pair<int, const Access *>, Json> accessesInOrder;
   SetVector<int> needed;
   std::set<std::tuple<int, gs_access_kind, int, int, Polynomial>> seenAccesses;
   std::set<std::pair<int, Polynomial>> seenChecks;

@@ -1,5 +1,5 @@
 // gridsplit-partition: a copy of each accepted kernel that runs a box of the original grid.
-// The original stays as it is, so a whole launch costs nothing and any driver can load the PTX.
+// The original stays, so a whole launch costs nothing and any driver can load the PTX.
 #include "host-transform/host_pass.h"
 #include "passes/database.h"
 #include "passes/inline_ptx.h"
@@ -57,13 +57,14 @@ Function *cloneWithPartArguments(Function &kernel, const Twine &name) {
   return part;
 }
 
-void addPart(Function &kernel, const gs_summary &summary) {
-  Function *part = cloneWithPartArguments(kernel, own(gs_summary_part_name(&summary)).get());
-  inlineCalls(*part, readsGrid);
-  liftInlinePtx(*part, namesGrid);
-  // The runtime copies these by name, so the optimiser must leave them whole.
-  GS_EACH (variable, summary.variables)
-    appendToCompilerUsed(*kernel.getParent(), {kernel.getParent()->getNamedValue(variable->name)});
+/// On a kernel, the name of its part.
+constexpr StringLiteral partAttribute = "gridsplit-part";
+
+void addPart(Function &kernel) {
+  Function *part =
+      cloneWithPartArguments(kernel, kernel.getFnAttribute(partAttribute).getValueAsString());
+  part->removeFnAttr(partAttribute);
+
   for (Instruction &instruction : make_early_inc_range(instructions(part))) {
     auto *call = dyn_cast<CallInst>(&instruction);
     const auto *which = call ? find(gridRegisters, call->getIntrinsicID()) : gridRegisters.end();
@@ -81,6 +82,24 @@ void addPart(Function &kernel, const gs_summary &summary) {
                   : argument);
     call->eraseFromParent();
   }
+}
+
+void prepareAndAddPart(Function &kernel, const gs_summary &summary) {
+  inlineCalls(kernel, readsGrid);
+  liftInlinePtx(kernel, namesGrid);
+  // The runtime copies these by name, so the optimiser must leave them whole.
+  GS_EACH (variable, summary.variables)
+    appendToCompilerUsed(*kernel.getParent(), {kernel.getParent()->getNamedValue(variable->name)});
+  kernel.addFnAttr(partAttribute, own(gs_summary_part_name(&summary)).get());
+  addPart(kernel);
+}
+
+SmallVector<Function *> kernelsWithParts(Module &module) {
+  SmallVector<Function *> kernels;
+  for (Function &function : module)
+    if (function.hasFnAttribute(partAttribute))
+      kernels.push_back(&function);
+  return kernels;
 }
 
 /// clang moves an OpenCL kernel's body into a function that it forbids to inline.
@@ -134,7 +153,7 @@ Error partitionWith(Module &module, const gs_database &database) {
                    "gridsplit-analyze again");
   for (auto [kernel, summary] : kernels)
     if (!summary->refusal)
-      addPart(*kernel, *summary);
+      prepareAndAddPart(*kernel, *summary);
   inlineOpenClBodies(module);
   markManagedVariables(module);
 
@@ -165,6 +184,19 @@ void partition(Module &module, StringRef path) {
   if (Error error = tryPartition(module, path))
     module.getContext().emitError("gridsplit: " + (path.empty() ? "" : path.str() + ": ") +
                                   toString(std::move(error)));
+}
+
+void removeParts(Module &module) {
+  for (Function *kernel : kernelsWithParts(module))
+    if (Function *part =
+            module.getFunction(kernel->getFnAttribute(partAttribute).getValueAsString()))
+      part->eraseFromParent();
+}
+
+void restoreParts(Module &module) {
+  removeParts(module);
+  for (Function *kernel : kernelsWithParts(module))
+    addPart(*kernel);
 }
 
 } // namespace gridsplit

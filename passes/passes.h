@@ -18,4 +18,9 @@ void partition(llvm::Module &module, llvm::StringRef path);
 /// Turns the module into x86-64 code for the emulator.
 void lowerForEmulator(llvm::Module &module);
 
+/// These go round the optimiser. Optimised apart, a kernel and its part can order the terms of
+/// a*b + c*d differently, and then fuse different products. So parts are copied from its result.
+void removeParts(llvm::Module &module);
+void restoreParts(llvm::Module &module);
+
 } // namespace gridsplit

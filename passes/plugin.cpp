@@ -50,6 +50,11 @@ void registerPasses(PassBuilder &builder) {
         if (!*namedByHand)
           for (const Step &step : compileSteps)
             passes.addPass(Step(step));
+        passes.addPass(Step{{}, "", true, gridsplit::removeParts});
+      });
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        passes.addPass(Step{{}, "", true, gridsplit::restoreParts});
       });
 }
 } // namespace

@@ -113,7 +113,7 @@ private:
       }
       std::string name = atoms.print(Polynomial(term->second, 1));
       if (term->second.invariants.size() > 1)
-        name = "(" + name + ")";
+        name.insert(0, "(").append(")");
       map = isl_map_set_dim_name(map, isl_dim_param, i, name.c_str());
       if (term->second.variable != noAtom)
         map = isl_map_move_dims(map, isl_dim_in, 0, isl_dim_param, i, 1);

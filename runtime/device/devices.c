@@ -121,6 +121,10 @@ static void close_device(gs_device *device) {
   *device = (gs_device){.gpu = device->gpu};
 }
 
+/// A primary context's handle outlives a reset. A slice's does not, so the next one takes its
+/// place.
+static bool slice_was_current;
+
 static CUresult prepare_device(int index, bool with_window) {
   gs_device *device = &gs_devices.at[index];
   if (kind == GS_SLICES)
@@ -141,7 +145,11 @@ static CUresult open_next(bool with_window) {
 }
 
 CUresult gs_devices_open_primary(bool with_window) {
-  return gs_devices.open_count ? CUDA_SUCCESS : open_next(with_window);
+  GS_TRY(gs_devices.open_count ? CUDA_SUCCESS : open_next(with_window));
+  if (slice_was_current && !programs_context)
+    programs_context = gs_devices.at[0].context;
+  slice_was_current = false;
+  return CUDA_SUCCESS;
 }
 
 void gs_devices_open_all(void) {
@@ -160,6 +168,10 @@ void gs_devices_open_all(void) {
 }
 
 void gs_devices_close(void) {
+  slice_was_current = gs_devices.at[0].slice && programs_context == gs_devices.at[0].context;
+  if (slice_was_current)
+    programs_context = NULL;
+
   gs_devices_leave();
   while (gs_devices.open_count > 0)
     close_device(&gs_devices.at[--gs_devices.open_count]);

@@ -15,10 +15,10 @@ __extension__ typedef unsigned __int128 uint128;
 #define THREE(type) (type a, type b, type c)
 // Conversions to integers saturate, and take NaN to 0.
 #define SATURATE(type, min, max)                                                                   \
-  (isnan(a)                   ? 0                                                                  \
-   : rint(a) <= (double)(min) ? (min)                                                              \
-   : rint(a) >= (double)(max) ? (max)                                                              \
-                              : (type)rint(a))
+  (isnan(a)                           ? 0                                                          \
+   : rint((double)a) <= (double)(min) ? (min)                                                      \
+   : rint((double)a) >= (double)(max) ? (max)                                                      \
+                                      : (type)rint((double)a))
 
 // X(function, instruction, suffix, result, parameters, value): one form a rounding mode.
 #define ROUNDED(X)                                                                                 \

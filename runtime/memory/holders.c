@@ -49,7 +49,8 @@ static void merge(gs_holders holders, ptrdiff_t first, ptrdiff_t last) {
     else
       holders[++kept] = *next;
   }
-  arrdeln(holders, kept + 1, last - kept);
+  if (kept < last)
+    arrdeln(holders, kept + 1, last - kept);
 }
 
 static void update(gs_holders *holders, gs_span span, int device, bool writes) {

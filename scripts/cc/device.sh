@@ -16,15 +16,16 @@ set_cuda_flags() {
   if $relocatable; then cuda_flags+=(-fgpu-rdc --no-offload-new-driver -D__CUDACC_RDC__); fi
 }
 
-# clang cannot parse braces in <<<grid, {32, 32, 1}>>>, so it reads a copy that says dim3{32, 32, 1}.
-rewrite_braced_launches() {
+# nvcc takes << <grid, {32, 32, 1}>> >, and clang does not. So it reads a copy that has the same lines
+# and strings, but says <<<grid, dim3{32, 32, 1}>>>.
+rewrite_launches() {
   local file copy
   for file in "$@"; do
     copy=$scratch/rewritten-${#rewritten_files[@]}
-    if [[ ${rewritten_files[*]} != *"$file;"* ]] && grep -qsPz '<<<(?:(?!>>>)[^;])*?(?<=[<,])\s*\{' "$file"; then
-      sed -zE ':again; s/(<<<(([^;>]|>[^;>])*,)?[[:space:]]*)\{/\1dim3{/; t again' "$file" >"$copy"
-      rewritten_files+=(-Xclang -remap-file -Xclang "$file;$copy")
-    fi
+    [[ -f $file && ${rewritten_files[*]} != *"$file;"* ]] || continue
+    perl -0777 -pe 's/(?:"(?:\\.|[^"\\\n])*"|operator\s*<<)(*SKIP)(*FAIL)|<\h*<\h*<([^;]*?)>\h*>\h*>(?=\s*\()/
+      "<<<" . $1 =~ s{(^\s*|,\s*)\{}{$1dim3\{}gr . ">>>"/gex' <"$file" >"$copy"
+    cmp -s "$file" "$copy" || rewritten_files+=(-Xclang -remap-file -Xclang "$file;$copy")
   done
 }
 
@@ -50,11 +51,11 @@ compile_device_code() {
     -fno-discard-value-names "$@" -emit-llvm -c "$source" -o "$bitcode"
 }
 
-# Runs a compilation in a subshell, and again if its errors were in files with braced launches.
-with_braced_launches() {
+# Runs a compilation in a subshell, and again if its errors were in files whose launches need rewriting.
+with_plain_launches() {
   local source=$2 before=-1 files status
   rewritten_files=()
-  rewrite_braced_launches "$source"
+  rewrite_launches "$source"
   while ((${#rewritten_files[@]} > before)); do
     before=${#rewritten_files[@]} status=0
     # In the background, since a subshell whose status is tested would carry on after errors.
@@ -62,7 +63,7 @@ with_braced_launches() {
     wait $! || status=$?
     ((status)) || break
     mapfile -t files < <(sed -nE 's/:[0-9]+:[0-9]+: error: expected expression$//p' "$scratch/messages" | sort -u)
-    rewrite_braced_launches "${files[@]}"
+    rewrite_launches "${files[@]}"
   done
   cat "$scratch/messages" >&2
   return $status

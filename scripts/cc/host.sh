@@ -92,7 +92,7 @@ compile_object() {
   local source=$1 object=$2
   name_dependency_file "$([[ $goal == object ]] && echo "$object" || echo "${given_output:-a.out}")"
   if [[ $(language_of "$source") == cuda ]]; then
-    with_braced_launches compile_cuda "$source" "$object"
+    with_plain_launches compile_cuda "$source" "$object"
   else
     compile_plain "$source" "${dependency_options[@]}" -c -o "$object"
   fi

@@ -17,10 +17,10 @@ kernel void pitched(global const float *in, global float *out, int width, int pi
 kernel void volume(global double *out, int nx, int ny) { out[(get_global_id(2) * ny + get_global_id(1)) * nx + get_global_id(0)] = 1; }
 
 // CHECK-LABEL: kernel row_sums: splits
-// CHECK: read 4 bytes at in + 4*s0 + 4*n*s1
-// CHECK-NEXT: s0 from 0 to n - 1
 // CHECK: write 4 bytes at out + 4*s0
 // CHECK-NEXT: s0 from firstBlock.x to lastBlock.x
+// CHECK: read 4 bytes at in + 4*s0 + 4*n*s1
+// CHECK-NEXT: s0 from 0 to n - 1
 kernel void row_sums(global const float *in, global float *out, int n) {
   local float partial[64];
   int lane = get_local_id(0);

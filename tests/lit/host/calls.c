@@ -5,7 +5,7 @@
 #include <cuda.h>
 
 // CHECK: @release = {{.*}} ptr @gridsplit_cuMemFree_v2
-CUresult (*release)(CUdeviceptr) = cuMemFree;
+CUresult (*release)(CUdeviceptr) = cuMemFree; // NOLINT(misc-use-internal-linkage)
 
 // CHECK: define {{.*}} @cuteHelper(
 // THREAD: define {{.*}} @cuteHelper(
