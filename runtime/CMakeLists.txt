@@ -8,7 +8,8 @@ add_library(gridsplit-runtime-objects OBJECT
   plan/cost.c plan/part.c plan/plan.c
   memory/buffers.c memory/coherence.c memory/copies.c memory/holders.c memory/spans.c
   memory/variables.c
-  submit/commands.c submit/hazards.c submit/lane.c submit/staging.c submit/stream.c
+  submit/commands.c submit/hazards.c submit/lane.c submit/legacy.c submit/staging.c
+  submit/stream.c
   device/code.c device/devices.c device/driver.c device/links.c device/queue.c device/slices.c
   device/window.c)
 target_include_directories(gridsplit-runtime-objects PRIVATE ${GENERATED_DIR})

@@ -51,6 +51,8 @@ foreach(program IN ITEMS device_features runtime_api several_gpus streams thrust
 endforeach()
 gridsplit_program(several_gpus_with_peers cuda/several_gpus.cu FLAGS -DPEER_COPY)
 gridsplit_passes(cuda/streams "emulator;gpu" ${some_split} streams)
+gridsplit_test(gpu/cuda/streams/unsplit ${programs}/on_gpu.sh ${PROJECT_BINARY_DIR} env
+               GRIDSPLIT_SPLIT=never ${CMAKE_CURRENT_BINARY_DIR}/streams transitive)
 gridsplit_passes(cuda/runtime_api "emulator;gpu" ${some_split} runtime_api)
 gridsplit_passes(cuda/reset "quick;gpu" ${some_split} runtime_api reset-alone)
 gridsplit_passes(cuda/fault "emulator;gpu" ${some_split} runtime_api fault-alone)

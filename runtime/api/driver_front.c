@@ -13,5 +13,10 @@
     prologue;                                                                                      \
     return GS_LOCKED(need, __VA_ARGS__);                                                           \
   }
+#define IN_STREAM(...)                                                                             \
+  __extension__({                                                                                  \
+    CUresult ordered = gs_api_stream_order(STREAM);                                                \
+    ordered == CUDA_SUCCESS ? (__VA_ARGS__) : ordered;                                             \
+  })
 
 #include "runtime/api/calls.def"

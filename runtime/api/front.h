@@ -1,13 +1,15 @@
 // Turns a table of calls into entry points. The file that includes this defines
-// ENTRY(symbol, need, parameters, prologue, implementation) first, and then includes its table.
+// ENTRY(symbol, need, parameters, prologue, implementation) and IN_STREAM(implementation) first,
+// and then includes its table.
 #pragma once
 
 // Declaring with the type from NVIDIA's header first makes the compiler check each signature.
 #define ENTRY_PAIR(symbol, suffix, type, parameters, choice, ...)                                  \
   type symbol, symbol##suffix;                                                                     \
-  ENTRY(symbol, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_LEGACY), __VA_ARGS__)      \
+  ENTRY(symbol, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_LEGACY),                   \
+        IN_STREAM(__VA_ARGS__))                                                                    \
   ENTRY(symbol##suffix, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_PER_THREAD),       \
-        __VA_ARGS__)
+        IN_STREAM(__VA_ARGS__))
 #define GIVEN_OR(fallback) stream ? stream : (fallback)
 #define ALWAYS(fallback) (fallback)
 

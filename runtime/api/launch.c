@@ -2,6 +2,7 @@
 
 #include "runtime/api/modules.h"
 #include "runtime/api/session.h"
+#include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
 #include "runtime/plan/plan.h"
 #include "support/array.h"
@@ -232,6 +233,8 @@ CUresult gs_api_launch_with(CUstream default_stream, const CUlaunchConfig *given
                             CUfunction function, void **parameters, void **extra) {
   if (!given)
     return CUDA_ERROR_INVALID_VALUE;
+  CUstream handle = given->hStream ? given->hStream : default_stream;
+  GS_TRY(gs_api_stream_order(handle));
   gs_kernel_call call = {function,
                          {given->gridDimX, given->gridDimY, given->gridDimZ},
                          {given->blockDimX, given->blockDimY, given->blockDimZ},
@@ -241,5 +244,5 @@ CUresult gs_api_launch_with(CUstream default_stream, const CUlaunchConfig *given
                          false,
                          given->attrs,
                          given->numAttrs};
-  return gs_api_launch(given->hStream ? given->hStream : default_stream, &call);
+  return gs_api_launch(handle, &call);
 }

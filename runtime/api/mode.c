@@ -2,6 +2,7 @@
 
 #include "runtime/memory/coherence.h"
 #include "runtime/memory/variables.h"
+#include "runtime/submit/legacy.h"
 #include "support/array.h"
 
 #include <stdarg.h>
@@ -23,6 +24,10 @@ static CUresult gather(void) {
 
 CUresult gs_mode_hold(void) {
   GS_TRY(gather());
+  if (gs_devices.at[0].slice) {
+    gs_devices_enter();
+    GS_TRY(gs_legacy_order_all());
+  }
   gs_mode.kind = GS_MAX(gs_mode.kind, GS_RESTING);
   gs_mode.holds++;
   gs_mode.rests++;

@@ -2,6 +2,7 @@
 
 #include "runtime/api/session.h"
 #include "runtime/api/visible.h"
+#include "runtime/submit/legacy.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -43,7 +44,24 @@ CUresult gs_api_stream_query(CUstream handle) {
 CUresult gs_api_stream_destroy(CUstream handle) {
   if (handle != CU_STREAM_LEGACY)
     gs_stream_forget(handle);
+  GS_TRY(gs_legacy_remove(handle));
   return gs_driver.cuStreamDestroy(handle);
+}
+
+CUresult gs_api_stream_create(CUstream *handle, unsigned flags, int priority) {
+  GS_TRY(gs_driver.cuStreamCreateWithPriority(handle, flags, priority));
+  if (!(flags & CU_STREAM_NON_BLOCKING))
+    gs_legacy_add(*handle);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_api_stream_order(CUstream handle) {
+  gs_stream *stream = NULL;
+  if (gs_is_tracking() && handle == CU_STREAM_PER_THREAD)
+    GS_TRY(gs_stream_find(handle, &stream));
+  return gs_is_tracking() || gs_devices.at[0].slice
+             ? gs_legacy_order(stream ? stream->lanes[0]->queue.stream : handle)
+             : CUDA_SUCCESS;
 }
 
 CUresult gs_api_stream_wait(CUstream handle, CUevent event, unsigned flags) {
@@ -104,12 +122,6 @@ CUresult gs_api_event_finish(CUevent event, bool waits) {
   return gs_session_error();
 }
 
-static bool is_capturing(CUstream handle) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  return gs_driver.cuStreamIsCapturing(handle, &status) == CUDA_SUCCESS &&
-         status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 // A graph records the program's own calls and addresses, and replays them on the primary.
 CUresult gs_api_capture_begin(CUstream handle, CUstreamCaptureMode mode) {
   GS_TRY(gs_mode_hold());
@@ -122,10 +134,10 @@ CUresult gs_api_capture_begin(CUstream handle, CUstreamCaptureMode mode) {
 }
 
 CUresult gs_api_capture_end(CUstream handle, CUgraph *graph) {
-  bool was_capturing = is_capturing(handle);
+  bool was_capturing = gs_queue_is_capturing((gs_queue){0, handle});
   CUresult result = gs_driver.cuStreamEndCapture(handle, graph);
   // A capture that began through another call has put the runtime in direct mode.
-  if (was_capturing && !is_capturing(handle) && gs_mode.kind == GS_RESTING)
+  if (was_capturing && !gs_queue_is_capturing((gs_queue){0, handle}) && gs_mode.kind == GS_RESTING)
     gs_mode_release();
   return result;
 }

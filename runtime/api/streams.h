@@ -7,6 +7,10 @@
 /// Lets go of the runtime's lock meanwhile.
 CUresult gs_api_synchronize(CUstream handle);
 
+/// Comes first in every call that takes a stream.
+CUresult gs_api_stream_order(CUstream handle);
+
+CUresult gs_api_stream_create(CUstream *handle, unsigned flags, int priority);
 CUresult gs_api_stream_query(CUstream handle);
 CUresult gs_api_stream_destroy(CUstream handle);
 CUresult gs_api_stream_wait(CUstream handle, CUevent event, unsigned flags);

@@ -24,6 +24,12 @@ CUresult gs_queue_is_blocking(gs_queue queue, bool *blocking) {
   return CUDA_SUCCESS;
 }
 
+bool gs_queue_is_capturing(gs_queue queue) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return gs_driver.cuStreamIsCapturing(queue.stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 CUresult gs_queue_synchronize(gs_queue queue) {
   GS_TRY(gs_device_use(queue.device));
   return gs_driver.cuStreamSynchronize(queue.stream);

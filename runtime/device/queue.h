@@ -12,6 +12,7 @@ typedef struct gs_queue {
 CUresult gs_queue_create(gs_queue *queue, bool blocking);
 void gs_queue_destroy(gs_queue queue);
 CUresult gs_queue_is_blocking(gs_queue queue, bool *blocking);
+bool gs_queue_is_capturing(gs_queue queue);
 CUresult gs_queue_synchronize(gs_queue queue);
 CUresult gs_queue_query(gs_queue queue);
 

@@ -37,32 +37,36 @@ static gs_span locate(gs_box *box, CUdeviceptr pointer) {
 gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks) {
   gs_part part = {.device = device, .blocks = blocks};
   gs_footprint *footprint = &part.footprint;
-  gs_span *overwritten = NULL;
   gs_evaluator_footprint(evaluator, &blocks, &part.boxes);
   GS_EACH (box, part.boxes) {
+    bool is_dense = box->rank == 0 && !box->unbounded;
     gs_span hull =
         locate(box, gs_pointer_argument(&evaluator->summary->pointers[box->pointer], arguments));
     if (box->kind != GS_WRITE)
       arrput(footprint->needs, hull);
     if (box->kind == GS_WRITE || box->kind == GS_UPDATE)
       arrput(footprint->writes, hull);
+    if (box->kind == GS_READ && is_dense)
+      arrput(part.dense_reads, hull);
     if (box->kind == GS_WATCH)
       arrput(part.watches, hull);
     // The part comes to own the whole hull, so it needs the gaps of a strided box.
     if (box->kind == GS_WRITE && box->certain && box->rank == 0)
-      arrput(overwritten, hull);
+      arrput(part.overwritten, hull);
   }
   gs_spans_normalise(footprint->writes);
-  gs_spans_normalise(overwritten);
-  gs_spans_subtract(&footprint->needs, footprint->writes, overwritten);
+  gs_spans_normalise(part.overwritten);
+  gs_spans_subtract(&footprint->needs, footprint->writes, part.overwritten);
   gs_spans_normalise(footprint->needs);
   gs_spans_normalise(part.watches);
-  arrfree(overwritten);
+  gs_spans_normalise(part.dense_reads);
   return part;
 }
 
 void gs_part_free(gs_part *part) {
   arrfree(part->boxes);
   arrfree(part->watches);
+  arrfree(part->dense_reads);
+  arrfree(part->overwritten);
   gs_footprint_free(&part->footprint);
 }

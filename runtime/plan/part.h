@@ -10,6 +10,8 @@ typedef struct gs_part {
   gs_box *boxes; ///< Bounded, with the program's addresses for offsets.
   gs_footprint footprint;
   gs_span *watches;
+  gs_span *dense_reads;
+  gs_span *overwritten;
 } gs_part;
 
 CUdeviceptr gs_pointer_argument(const gs_field *pointer, const char *arguments);

@@ -70,6 +70,9 @@ static bool are_independent(const gs_part *parts, gs_message *reason) {
         return gs_fail(reason, "along every axis, the ranges that the parts may write overlap");
       if (other != writer && gs_spans_overlap(writer->footprint.writes, other->watches))
         return gs_fail(reason, "a volatile or atomic load may watch what another block writes");
+      // CUDA promises nothing here, but such programs count on the timing of one GPU.
+      if (other != writer && gs_spans_overlap(writer->overwritten, other->dense_reads))
+        return gs_fail(reason, "a block may read what another block overwrites");
     }
   return true;
 }

@@ -1,5 +1,6 @@
 #include "runtime/submit/stream.h"
 
+#include "runtime/submit/legacy.h"
 #include "support/array.h"
 
 #include <pthread.h>
@@ -26,6 +27,7 @@ static CUresult own_stream_of_thread(CUstream *handle) {
     gs_queue queue = {0};
     GS_TRY(gs_queue_create(&queue, true));
     hmput(per_thread, self, *handle = queue.stream);
+    gs_legacy_add(*handle);
   }
   return CUDA_SUCCESS;
 }
@@ -37,7 +39,7 @@ CUresult gs_stream_find(CUstream handle, gs_stream **stream) {
     return CUDA_SUCCESS;
   gs_queue queue = {0, handle};
   bool blocking = true;
-  if (handle != CU_STREAM_LEGACY)
+  if (handle != CU_STREAM_LEGACY && !gs_legacy_has(handle))
     GS_TRY(gs_queue_is_blocking(queue, &blocking));
   *stream = GS_NEW(gs_stream, 1);
   (*stream)->blocking = blocking;
@@ -83,6 +85,7 @@ void gs_streams_close(void) {
   for (ptrdiff_t i = 0; i < hmlen(per_thread); i++)
     gs_queue_destroy((gs_queue){0, per_thread[i].value});
   hmfree(per_thread);
+  gs_legacy_close();
   gs_staging_close();
 }
 
@@ -118,7 +121,7 @@ static CUresult open_lane(gs_lane **lane, int device) {
 }
 
 /// A command in the legacy stream orders all blocking streams, those that have been destroyed too.
-/// The driver does that for an event in the real legacy stream, which then serves as their gate.
+/// An event in the real legacy stream follows them all, so it serves as their gate.
 static CUresult collect_blocking_gates(gs_stream *legacy) {
   if (!has_blocking_gates)
     return CUDA_SUCCESS;

@@ -20,7 +20,8 @@ quote_path() {
 # would have been strict about.
 set_clang_host_flags() {
   local flag
-  clang_host_flags=(-Wno-unknown-warning-option -Wno-ignored-optimization-argument -Qunused-arguments)
+  # Programs that overflow an int by accident tend to work under gcc, and break under clang.
+  clang_host_flags=(-fwrapv -Wno-unknown-warning-option -Wno-ignored-optimization-argument -Qunused-arguments)
   for flag in "${host_flags[@]}"; do
     case $flag in
     -Werror* | -pedantic-errors | -flto* | -f?(no-)fat-lto-objects | -fopt-info* | -fno-gnu-unique | -f?(no-)tree-* | --param*) ;;

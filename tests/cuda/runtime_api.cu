@@ -183,6 +183,17 @@ static void strayReads() {
   EXPECT(download(out, big) == expected);
 }
 
+// The host's check overflows just as the kernel does.
+static void overflow() {
+  constexpr int count = 70000;
+  int *cells = reinterpret_cast<int *>(upload(counting(0, count)));
+  forEach<<<count / 100, 100>>>([=] __device__(int i) { cells[i] *= cells[i]; });
+  std::vector<int> squares(count);
+  CHECK(cudaMemcpy(squares.data(), cells, count * sizeof(int), cudaMemcpyDeviceToHost));
+  for (int i = 0; i < count; i++)
+    EXPECT(squares[i] == i * i);
+}
+
 static void resetAlone() {
   for (unsigned round = 0; round < 2; round++) {
     unsigned *cells = spread(round);
@@ -218,6 +229,7 @@ int main(int argc, char **argv) {
                    {"stream-ordered", streamOrderedMemory},
                    {"host-memory", hostMemory},
                    {"stray-reads", strayReads},
+                   {"overflow", overflow},
                    {"reset-alone", resetAlone},
                    {"fault-alone", faultAlone}});
 }

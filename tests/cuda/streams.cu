@@ -18,7 +18,8 @@ static void fillSlowly(void *memory) {
   std::iota(static_cast<unsigned *>(memory), static_cast<unsigned *>(memory) + n, 7);
 }
 
-// Blocking stream, then the legacy stream, then another blocking stream.
+// Blocking stream, then the legacy stream, then another blocking stream. The copy is as small as
+// a piece of a large one, which the driver alone would read too early.
 static void legacyOrderIsTransitive() {
   unsigned *a = spread(0), *b = spread(0), *cells = spread(0);
   for (int variant = 0; variant < 2; variant++) {

@@ -43,6 +43,7 @@ TEST_F(Launch, JudgesOverlapOnRealAddresses) {
   EXPECT_EQ(run("watcher", linear(n), cells, n), "split");
   EXPECT_SAYS(run("watcher", linear(n), cells, 1), "volatile");
   EXPECT_EQ(download(cells, n), Words(n, 3));
+  EXPECT_SAYS(run("reverse", linear(n), cells, cells, n, 0), "another block overwrites");
 }
 
 TEST_F(Launch, RunsWholeWhenAnIndexWrapsRound) {

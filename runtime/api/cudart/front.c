@@ -19,6 +19,7 @@
     CUresult prepared = PREPARE_##need;                                                            \
     return gs_thread_result(prepared == CUDA_SUCCESS ? (__VA_ARGS__) : prepared);                  \
   }
+#define IN_STREAM(...) __VA_ARGS__
 
 /// Runs `first`, which sets `it`, and then `second`.
 #define WITH(type, first, second)                                                                  \
