@@ -13,10 +13,6 @@
     prologue;                                                                                      \
     return GS_LOCKED(need, __VA_ARGS__);                                                           \
   }
-#define IN_STREAM(...)                                                                             \
-  __extension__({                                                                                  \
-    CUresult ordered = gs_api_stream_order(STREAM);                                                \
-    ordered == CUDA_SUCCESS ? (__VA_ARGS__) : ordered;                                             \
-  })
+#define IN_STREAM(...) GS_IN_ORDER(STREAM, __VA_ARGS__)
 
 #include "runtime/api/calls.def"

@@ -19,6 +19,7 @@ static CUresult gather(void) {
   // lock stays taken, so that no other thread queues split work meanwhile.
   GS_EACH_DEVICE (device)
     GS_TRY(gs_device_synchronize(device));
+  gs_devices_leave();
   return CUDA_SUCCESS;
 }
 

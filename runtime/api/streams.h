@@ -9,6 +9,11 @@ CUresult gs_api_synchronize(CUstream handle);
 
 /// Comes first in every call that takes a stream.
 CUresult gs_api_stream_order(CUstream handle);
+#define GS_IN_ORDER(handle, ...)                                                                   \
+  __extension__({                                                                                  \
+    CUresult ordered_ = gs_api_stream_order(handle);                                               \
+    ordered_ == CUDA_SUCCESS ? (__VA_ARGS__) : ordered_;                                           \
+  })
 
 CUresult gs_api_stream_create(CUstream *handle, unsigned flags, int priority);
 CUresult gs_api_stream_query(CUstream handle);

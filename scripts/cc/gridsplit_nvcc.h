@@ -8,6 +8,7 @@
 #include <type_traits>
 // nvcc includes these unasked.
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 

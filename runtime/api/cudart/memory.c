@@ -5,6 +5,9 @@
 #include "runtime/api/cudart/registry.h"
 #include "runtime/api/outside/routes.h"
 #include "runtime/api/session.h"
+#include "runtime/api/streams.h"
+
+#define IN_ORDER(order, call) GS_LOCKED(CONTEXT, GS_IN_ORDER((order).stream, call))
 
 static CUresult check_kind(enum cudaMemcpyKind kind) {
   return kind <= cudaMemcpyDefault ? CUDA_SUCCESS : (CUresult)cudaErrorInvalidMemcpyDirection;
@@ -18,8 +21,8 @@ CUresult gs_cudart_copy(gs_order order, void *to, const void *from, size_t size,
                                             [cudaMemcpyDeviceToDevice] = GS_ON_DEVICE,
                                             [cudaMemcpyDefault] = GS_INFERRED};
   GS_TRY(check_kind(kind));
-  return GS_LOCKED(CONTEXT, gs_api_copy(order.stream, order.blocking, directions[kind],
-                                        (CUdeviceptr)to, (CUdeviceptr)from, size));
+  return IN_ORDER(order, gs_api_copy(order.stream, order.blocking, directions[kind],
+                                     (CUdeviceptr)to, (CUdeviceptr)from, size));
 }
 
 CUresult gs_cudart_copy_symbol(gs_order order, bool to_symbol, const void *symbol,
@@ -60,7 +63,7 @@ CUresult gs_cudart_copy_2d(gs_order order, void *to, size_t to_pitch, const void
   CUDA_MEMCPY2D copy = {SIDE(dst, to, to_pitch, kind, cudaMemcpyDeviceToHost),
                         SIDE(src, from, from_pitch, kind, cudaMemcpyHostToDevice),
                         .WidthInBytes = width, .Height = height};
-  return GS_LOCKED(CONTEXT, gs_api_copy_2d(order.stream, order.blocking, &copy));
+  return IN_ORDER(order, gs_api_copy_2d(order.stream, order.blocking, &copy));
 }
 
 /// Arrays are NVIDIA's runtime's, which also knows the size of their elements.
@@ -90,7 +93,7 @@ CUresult gs_cudart_copy_3d(gs_order order, const struct cudaMemcpy3DParms *given
       .WidthInBytes = given->extent.width,
       .Height = given->extent.height,
       .Depth = given->extent.depth};
-  return GS_LOCKED(CONTEXT, gs_api_copy_3d(order.stream, order.blocking, &copy));
+  return IN_ORDER(order, gs_api_copy_3d(order.stream, order.blocking, &copy));
 }
 
 CUresult gs_cudart_fill(gs_order order, struct cudaPitchedPtr to, int value,
@@ -104,7 +107,7 @@ CUresult gs_cudart_fill(gs_order order, struct cudaPitchedPtr to, int value,
                      extent.width,
                      extent.height,
                      to.pitch};
-    GS_TRY(GS_LOCKED(CONTEXT, gs_api_fill(order.stream, order.blocking, layer)));
+    GS_TRY(IN_ORDER(order, gs_api_fill(order.stream, order.blocking, layer)));
   }
   return CUDA_SUCCESS;
 }

@@ -26,5 +26,6 @@ void scale(const int *in, int *out, int count) {
   assert(threads == 3);
 #endif
   launch(kernel, in, out, min(count, size_t{1} << 20));
+  assert(isfinite(1.0F * count));
   cudaThreadSynchronize();
 }
