@@ -47,7 +47,8 @@ static CUresult find_peers(peers *contexts, int to, int from) {
 }
 
 // What nvcc's launches call, and two that only cudaProfiler.h declares.
-__typeof__(cudaLaunchKernel) __cudaLaunchKernel; // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-redundant-parentheses)
+__typeof__(cudaLaunchKernel) __cudaLaunchKernel;
 CUresult cuProfilerStart(void), cuProfilerStop(void);
 
 #include "runtime/api/cudart/calls.def"
