@@ -1,5 +1,5 @@
 add_library(gridsplit-analysis-db STATIC
-  box.c carrier.c database.c evaluate.c explain.c expression.c summary.c)
+  box.c carrier.c cover.c database.c evaluate.c explain.c expression.c polytope.c summary.c)
 target_link_libraries(gridsplit-analysis-db PUBLIC gridsplit-support ${JANSSON_LIBRARY})
 
 add_executable(gridsplit-db tool.c)

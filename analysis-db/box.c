@@ -1,14 +1,21 @@
 #include "analysis-db/box.h"
 
-#include <stdlib.h>
+#include "support/array.h"
 
-static int by_stride(const void *left, const void *right) {
-  int64_t a = ((const gs_step *)left)->stride, b = ((const gs_step *)right)->stride;
-  return (a > b) - (a < b);
+#include <stdlib.h>
+#include <string.h>
+
+static void sort_steps(gs_box *box) {
+  for (int i = 1; i < box->rank; i++)
+    for (gs_step *at = box->steps + i; at > box->steps && at[-1].stride > at->stride; at--) {
+      gs_step larger = at[-1];
+      at[-1] = *at;
+      *at = larger;
+    }
 }
 
 void gs_box_simplify(gs_box *box) {
-  qsort(box->steps, box->rank, sizeof box->steps[0], by_stride);
+  sort_steps(box);
   int kept = 0;
   for (int i = 0; i < box->rank; i++) {
     gs_step step = box->steps[i];
@@ -26,19 +33,64 @@ void gs_box_simplify(gs_box *box) {
   box->rank = kept;
 }
 
-static int64_t extent(const gs_box *box, int rank) {
+int64_t gs_box_extent(const gs_box *box, int rank) {
   int64_t bytes = box->width;
   for (int i = 0; i < rank; i++)
     bytes += box->steps[i].stride * (box->steps[i].count - 1);
   return bytes;
 }
 
+bool gs_box_is_nested(const gs_box *box) {
+  for (int i = 0; i < box->rank; i++)
+    if (gs_box_extent(box, i) > box->steps[i].stride)
+      return false;
+  return true;
+}
+
+void gs_box_fill_gaps(gs_box *box) {
+  box->width = gs_box_extent(box, 1);
+  box->steps[0].count = 1;
+  box->certain = false;
+  gs_box_simplify(box);
+}
+
+void gs_box_repeat(gs_box *box, gs_step step) {
+  if (step.count == 1)
+    return;
+  if (box->rank == GS_MAX_RANK)
+    gs_box_simplify(box);
+  if (box->rank == GS_MAX_RANK)
+    gs_box_fill_gaps(box);
+  box->steps[box->rank++] = step;
+}
+
+bool gs_box_join(gs_box *box, const gs_box *other) {
+  int64_t begin = GS_MIN(box->offset, other->offset);
+  int64_t end = GS_MAX(box->offset + box->width, other->offset + other->width);
+  if (box->unbounded || other->unbounded || box->certain != other->certain ||
+      box->rank != other->rank || end - begin > box->width + other->width ||
+      memcmp(box->steps, other->steps, box->rank * sizeof(gs_step)) != 0)
+    return false;
+  box->offset = begin;
+  box->width = end - begin;
+  gs_box_simplify(box);
+  return true;
+}
+
+int64_t gs_box_bytes(const gs_box *box) {
+  int64_t bytes = box->width;
+  for (int i = 0; i < box->rank; i++)
+    if (__builtin_mul_overflow(bytes, box->steps[i].count, &bytes))
+      return INT64_MAX;
+  return bytes;
+}
+
 int64_t gs_box_end(const gs_box *box) {
-  return box->offset + extent(box, box->rank);
+  return box->offset + gs_box_extent(box, box->rank);
 }
 
 static int64_t column_of(const gs_box *box, int rank, int64_t distance) {
-  if (distance < 0 || distance >= extent(box, rank))
+  if (distance < 0 || distance >= gs_box_extent(box, rank))
     return -1;
   if (rank == 0)
     return distance;
@@ -46,11 +98,16 @@ static int64_t column_of(const gs_box *box, int rank, int64_t distance) {
   gs_step step = box->steps[rank - 1];
   int64_t column = -1;
   int64_t row = distance / step.stride < step.count ? distance / step.stride : step.count - 1;
-  for (; column < 0 && row >= 0 && distance - row * step.stride < extent(box, rank - 1); row--)
+  for (; column < 0 && row >= 0 && distance - row * step.stride < gs_box_extent(box, rank - 1);
+       row--)
     column = column_of(box, rank - 1, distance - row * step.stride);
   return column;
 }
 
 int64_t gs_box_column(const gs_box *box, int64_t offset) {
   return column_of(box, box->rank, offset - box->offset);
+}
+
+int64_t gs_gcd(int64_t a, int64_t b) {
+  return b == 0 ? llabs(a) : gs_gcd(b, a % b);
 }

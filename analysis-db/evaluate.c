@@ -1,16 +1,21 @@
 #include "analysis-db/evaluate.h"
 
+#include "analysis-db/cover.h"
 #include "support/array.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-// Wide enough that no product of two 64-bit values overflows.
-__extension__ typedef __int128 wide;
+enum { MOST_BOXES_OF_AN_ACCESS = 64 };
 
-// No allocation is this large, and sums of GS_MAX_RANK such distances still fit in 64 bits.
-static const int64_t farthest = (int64_t)1 << 56;
 // What a loop with no known bound is taken to run.
 static const double assumed_trips = 16;
+
+/// A shape's place among the evaluator's cells.
+typedef struct gs_covering {
+  bool is_known;
+  ptrdiff_t first, end;
+} covering;
 
 static int64_t read_signed(const char *bytes, int size) {
   uint64_t value = 0;
@@ -23,6 +28,8 @@ void gs_evaluator_init(gs_evaluator *evaluator, const gs_summary *summary, const
                        const uint32_t block[3], const void *arguments) {
   evaluator->summary = summary;
   evaluator->overflow = false;
+  evaluator->cells = NULL;
+  evaluator->coverings = GS_NEW(covering, arrlen(summary->shapes) + 1);
   int64_t *variables = evaluator->variables;
   memset(variables, 0, GS_BUILTIN_COUNT * sizeof *variables);
   for (int axis = 0; axis < 3; axis++) {
@@ -36,6 +43,11 @@ void gs_evaluator_init(gs_evaluator *evaluator, const gs_summary *summary, const
     variables[next++] = gs_expression_value(value, variables, &evaluator->overflow);
 }
 
+void gs_evaluator_free(gs_evaluator *evaluator) {
+  arrfree(evaluator->cells);
+  free(evaluator->coverings);
+}
+
 gs_blocks gs_evaluator_whole_grid(const gs_evaluator *evaluator) {
   gs_blocks blocks = {0};
   for (int axis = 0; axis < 3; axis++)
@@ -44,6 +56,8 @@ gs_blocks gs_evaluator_whole_grid(const gs_evaluator *evaluator) {
 }
 
 static void choose_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
+  GS_CLEAR(evaluator->cells);
+  memset(evaluator->coverings, 0, arrlenu(evaluator->summary->shapes) * sizeof(covering));
   for (int axis = 0; axis < 3; axis++) {
     int64_t *variables = evaluator->variables + axis;
     variables[GS_FIRST_BLOCK] = blocks->first[axis];
@@ -53,157 +67,199 @@ static void choose_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
   }
 }
 
-static void choose_whole_grid(gs_evaluator *evaluator) {
-  gs_blocks blocks = gs_evaluator_whole_grid(evaluator);
-  choose_blocks(evaluator, &blocks);
-}
-
-/// False if the expression is absent or overflows.
+/// False if it overflows.
 static bool evaluate(const gs_evaluator *evaluator, const gs_expression *expression,
                      int64_t *value) {
   bool overflow = false;
   *value = gs_expression_value(expression, evaluator->variables, &overflow);
-  return expression->text && !overflow;
+  return !overflow;
 }
 
-/// A piece with numbers for its bounds.
-typedef struct span {
-  bool empty;
-  bool exact;
-  bool has_min[GS_MAX_RANK], has_max[GS_MAX_RANK];
-  int64_t min[GS_MAX_RANK], max[GS_MAX_RANK];
-} span;
+static bool evaluate_near(const gs_evaluator *evaluator, const gs_expression *expression,
+                          int64_t *value) {
+  return evaluate(evaluator, expression, value) && gs_is_near(*value);
+}
 
-static span evaluate_piece(const gs_evaluator *evaluator, const gs_piece *piece, int rank) {
-  span result = {0};
-  int64_t flag = 0;
-  if (!evaluate(evaluator, &piece->when, &flag))
-    return result;
-  result.empty = !flag;
-  result.exact = evaluate(evaluator, &piece->exact, &flag) && flag;
-  for (int i = 0; !result.empty && i < rank; i++) {
-    result.has_min[i] = evaluate(evaluator, &piece->min[i], &result.min[i]);
-    result.has_max[i] = evaluate(evaluator, &piece->max[i], &result.max[i]);
-    result.empty = result.has_min[i] && result.has_max[i] && result.min[i] > result.max[i];
+/// Finds the factors of an expression that is linear in the shape's subscripts.
+static bool evaluate_linear(gs_evaluator *evaluator, const gs_shape *shape,
+                            const gs_expression *expression, int64_t *factors, int64_t *constant) {
+  int64_t *subscripts = evaluator->variables + arrlen(evaluator->summary->variable_names);
+  memset(subscripts, 0, GS_MAX_SUBSCRIPTS * sizeof *subscripts);
+  bool ok = evaluate(evaluator, expression, constant);
+  for (int i = 0; ok && i < shape->rank; i++) {
+    subscripts[i] = 1;
+    ok = evaluate(evaluator, expression, &factors[i]) &&
+         !__builtin_sub_overflow(factors[i], *constant, &factors[i]) && gs_is_near(factors[i]);
+    subscripts[i] = 0;
   }
-  return result;
+  return ok;
 }
 
-static bool is_never_negative(const gs_evaluator *evaluator, const gs_sum *sum, int rank,
-                              const span *bounds) {
+static void load_piece(gs_evaluator *evaluator, const gs_shape *shape, const gs_piece *piece,
+                       gs_polytope *polytope) {
+  int64_t factors[GS_MAX_SUBSCRIPTS], constant = 0;
+  if (!evaluate_linear(evaluator, shape, &shape->value, factors, &constant)) {
+    gs_polytope_init(polytope, 1, (int64_t[]){1});
+    return;
+  }
+  gs_polytope_init(polytope, shape->rank, factors);
+  polytope->offset = constant;
+  GS_EACH (slack, piece->constraints) {
+    if (evaluate_linear(evaluator, shape, slack, factors, &constant))
+      gs_polytope_require(polytope, factors, constant);
+    else
+      polytope->exact = false;
+  }
+}
+
+static covering cover_shape(gs_evaluator *evaluator, int index) {
+  covering *result = &evaluator->coverings[index];
+  if (result->is_known)
+    return *result;
+  const gs_shape *shape = &evaluator->summary->shapes[index];
+  ptrdiff_t first = arrlen(evaluator->cells);
+  GS_EACH (piece, shape->pieces) {
+    gs_polytope polytope;
+    load_piece(evaluator, shape, piece, &polytope);
+    gs_polytope_cover(&polytope, &evaluator->cells);
+  }
+  gs_cells_join(evaluator->cells, first);
+  return *result = (covering){true, first, arrlen(evaluator->cells)};
+}
+
+static bool has_points(gs_evaluator *evaluator, const gs_sum *sum) {
+  GS_EACH (term, sum->terms) {
+    covering cells = cover_shape(evaluator, term->shape);
+    if (cells.first == cells.end)
+      return false;
+  }
+  return true;
+}
+
+/// Of a shape that has points. Ends beyond 64 bits count as infinite.
+static gs_interval hull_of(gs_evaluator *evaluator, int shape) {
+  covering cells = cover_shape(evaluator, shape);
+  gs_interval hull = {INT64_MAX, -INT64_MAX};
+  for (ptrdiff_t i = cells.first; i < cells.end; i++) {
+    gs_interval own = evaluator->cells[i].hull;
+    hull.min = own.min < -INT64_MAX ? -GS_INFINITY : GS_MIN(hull.min, own.min);
+    hull.max = own.max > INT64_MAX ? GS_INFINITY : GS_MAX(hull.max, own.max);
+  }
+  return hull;
+}
+
+static bool is_never_negative(gs_evaluator *evaluator, const gs_sum *sum) {
   int64_t value = 0;
   if (!evaluate(evaluator, &sum->offset, &value))
     return false;
-  wide least = value;
-  for (int i = 0; i < rank; i++) {
-    if (!evaluate(evaluator, &sum->strides[i], &value))
+  gs_interval range = {value, value};
+  GS_EACH (term, sum->terms) {
+    if (!evaluate_near(evaluator, &term->stride, &value))
       return false;
-    if (value != 0 && !(value > 0 ? bounds->has_min[i] : bounds->has_max[i]))
-      return false;
-    if (__builtin_add_overflow(least, (wide)value * (value > 0 ? bounds->min[i] : bounds->max[i]),
-                               &least))
-      return false;
+    range = gs_interval_add(range, value, hull_of(evaluator, term->shape));
   }
-  return least >= 0;
+  return range.min >= 0;
 }
 
 int gs_evaluator_wrapping_line(gs_evaluator *evaluator) {
   if (evaluator->overflow)
     return evaluator->summary->line;
-  choose_whole_grid(evaluator);
-  GS_EACH (check, evaluator->summary->checks) {
-    const gs_shape *shape = &evaluator->summary->shapes[check->value.shape];
-    GS_EACH (piece, shape->pieces) {
-      span bounds = evaluate_piece(evaluator, piece, shape->rank);
-      if (!bounds.empty && !is_never_negative(evaluator, &check->value, shape->rank, &bounds))
-        return check->line < 0 ? 0 : check->line;
-    }
-  }
+  gs_blocks blocks = gs_evaluator_whole_grid(evaluator);
+  choose_blocks(evaluator, &blocks);
+  GS_EACH (check, evaluator->summary->checks)
+    if (has_points(evaluator, &check->value) && !is_never_negative(evaluator, &check->value))
+      return GS_MAX(check->line, 0);
   return -1;
 }
 
-static bool is_near(wide distance) {
-  return distance > -farthest && distance < farthest;
-}
-
-/// Gives `box` its geometry. False if it has no finite one.
-static bool place_box(const gs_evaluator *evaluator, const gs_sum *address, int rank,
-                      const span *bounds, gs_box *box) {
-  if (!evaluate(evaluator, &address->offset, &box->offset) || !is_near(box->offset))
-    return false;
-  for (int i = 0; i < rank; i++) {
-    int64_t stride = 0;
-    if (!evaluate(evaluator, &address->strides[i], &stride) || !is_near(stride))
-      return false;
-    if (stride == 0)
-      continue;
-    wide from = (wide)stride * bounds->min[i], to = (wide)stride * bounds->max[i];
-    if (!bounds->has_min[i] || !bounds->has_max[i] || !is_near(from) || !is_near(to))
-      return false;
-    box->offset += (int64_t)(stride > 0 ? from : to);
-    box->steps[box->rank++] =
-        (gs_step){stride > 0 ? stride : -stride, bounds->max[i] - bounds->min[i] + 1};
+/// Moves a copy of `box` to `stride` times each value of the cell.
+static void spread(gs_box *box, int64_t stride, const gs_cell *cell) {
+  box->certain &= cell->box.certain;
+  if (stride == 0 || box->unbounded)
+    return;
+  gs_interval moves = {box->offset, box->offset};
+  if (cell->box.unbounded || (moves = gs_interval_add(moves, stride, cell->hull),
+                              !gs_is_near(moves.min) || !gs_is_near(moves.max))) {
+    box->unbounded = true;
+    box->certain = false;
+    return;
   }
-  gs_box_simplify(box);
-  return true;
+  box->offset = (int64_t)moves.min;
+  gs_box_repeat(box, (gs_step){llabs(stride), cell->box.width});
+  for (const gs_step *step = cell->box.steps; step < cell->box.steps + cell->box.rank; step++)
+    gs_box_repeat(box, (gs_step){llabs(stride) * step->stride, step->count});
 }
 
-static void add_boxes(const gs_evaluator *evaluator, int shape, const span *bounds,
-                      gs_box **boxes) {
-  const gs_summary *summary = evaluator->summary;
-  GS_EACH (access, summary->accesses) {
-    if (access->address.shape != shape)
-      continue;
-    gs_box box = {.pointer = access->pointer, .kind = access->kind, .width = access->size};
-    box.unbounded =
-        !place_box(evaluator, &access->address, summary->shapes[shape].rank, bounds, &box);
-    box.certain = bounds->exact && !box.unbounded;
-    arrput(*boxes, box);
+static gs_cell cell_round(gs_interval hull) {
+  gs_cell cell = {hull, {.unbounded = !gs_is_near(hull.min) || !gs_is_near(hull.max)}};
+  cell.box.width = cell.box.unbounded ? 0 : (int64_t)gs_interval_count(hull);
+  return cell;
+}
+
+/// Applies one term to the boxes from `first` on.
+static void add_term(gs_evaluator *evaluator, const gs_term *term, gs_box **boxes,
+                     ptrdiff_t first) {
+  covering cells = cover_shape(evaluator, term->shape);
+  ptrdiff_t end = arrlen(*boxes);
+  int64_t stride = 0;
+  gs_cell last = evaluator->cells[--cells.end];
+  if (!evaluate_near(evaluator, &term->stride, &stride)) {
+    stride = 1;
+    last = cell_round((gs_interval){-GS_INFINITY, GS_INFINITY});
+    cells.end = cells.first;
+  } else if ((end - first) * (cells.end - cells.first + 1) > MOST_BOXES_OF_AN_ACCESS) {
+    last = cell_round(hull_of(evaluator, term->shape));
+    cells.end = cells.first;
   }
-}
-
-static bool is_accessed(const gs_summary *summary, int shape) {
-  GS_EACH (access, summary->accesses)
-    if (access->address.shape == shape)
-      return true;
-  return false;
+  for (ptrdiff_t i = first; i < end; i++) {
+    for (ptrdiff_t cell = cells.first; cell < cells.end; cell++) {
+      gs_box copy = (*boxes)[i];
+      spread(&copy, stride, &evaluator->cells[cell]);
+      arrput(*boxes, copy);
+    }
+    spread(&(*boxes)[i], stride, &last);
+  }
 }
 
 void gs_evaluator_footprint(gs_evaluator *evaluator, const gs_blocks *blocks, gs_box **boxes) {
   choose_blocks(evaluator, blocks);
-  const gs_summary *summary = evaluator->summary;
-  for (int shape = 0; shape < arrlen(summary->shapes); shape++) {
-    if (!is_accessed(summary, shape))
+  GS_EACH (access, evaluator->summary->accesses) {
+    if (!has_points(evaluator, &access->address))
       continue;
-    GS_EACH (piece, summary->shapes[shape].pieces) {
-      span bounds = evaluate_piece(evaluator, piece, summary->shapes[shape].rank);
-      if (!bounds.empty)
-        add_boxes(evaluator, shape, &bounds, boxes);
-    }
+    gs_box box = {.access = (int)(access - evaluator->summary->accesses),
+                  .kind = access->kind,
+                  .combiner = access->combiner,
+                  .width = access->size};
+    box.unbounded = !evaluate_near(evaluator, &access->address.offset, &box.offset);
+    box.certain = access->exact && !box.unbounded;
+    ptrdiff_t first = arrlen(*boxes);
+    arrput(*boxes, box);
+    GS_EACH (term, access->address.terms)
+      add_term(evaluator, term, boxes, first);
+    for (ptrdiff_t i = first; i < arrlen(*boxes); i++)
+      gs_box_simplify(&(*boxes)[i]);
   }
 }
 
-static double largest_piece(const gs_evaluator *evaluator, const gs_shape *shape) {
+static double points_of(gs_evaluator *evaluator, const gs_shape *shape) {
   double largest = 0;
   GS_EACH (piece, shape->pieces) {
-    span bounds = evaluate_piece(evaluator, piece, shape->rank);
-    double points = !bounds.empty;
-    for (int i = 0; i < shape->rank; i++)
-      points *= bounds.has_min[i] && bounds.has_max[i]
-                    ? (double)bounds.max[i] - (double)bounds.min[i] + 1
-                    : assumed_trips;
-    largest = points > largest ? points : largest;
+    gs_polytope polytope;
+    load_piece(evaluator, shape, piece, &polytope);
+    double points = gs_polytope_points(&polytope, assumed_trips);
+    largest = GS_MAX(points, largest);
   }
   return largest;
 }
 
-double gs_evaluator_instructions(gs_evaluator *evaluator) {
-  choose_whole_grid(evaluator);
+double gs_evaluator_instructions(gs_evaluator *evaluator, const gs_blocks *blocks) {
+  choose_blocks(evaluator, blocks);
   double total = 0;
-  GS_EACH (work, evaluator->summary->work)
-    total +=
-        work->instructions * largest_piece(evaluator, &evaluator->summary->shapes[work->shape]);
-  for (int axis = 0; axis < 3; axis++)
-    total *= (double)(evaluator->variables[GS_LAST_THREAD + axis] + 1);
+  GS_EACH (work, evaluator->summary->work) {
+    double instructions = work->instructions;
+    GS_EACH (term, work->runs.terms)
+      instructions *= points_of(evaluator, &evaluator->summary->shapes[term->shape]);
+    total += instructions;
+  }
   return total;
 }

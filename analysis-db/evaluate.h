@@ -12,12 +12,16 @@ typedef struct gs_blocks {
 typedef struct gs_evaluator {
   const gs_summary *summary;
   bool overflow; ///< In a value that any expression may use.
-  int64_t variables[GS_MAX_VARIABLES];
+  /// The shapes that have been covered for the present blocks.
+  struct gs_cell *cells;
+  struct gs_covering *coverings;
+  int64_t variables[GS_MAX_VARIABLES + GS_MAX_SUBSCRIPTS];
 } gs_evaluator;
 
 /// `arguments` is the packed buffer, of summary->argument_bytes.
 void gs_evaluator_init(gs_evaluator *evaluator, const gs_summary *summary, const uint32_t grid[3],
                        const uint32_t block[3], const void *arguments);
+void gs_evaluator_free(gs_evaluator *evaluator);
 
 gs_blocks gs_evaluator_whole_grid(const gs_evaluator *evaluator);
 
@@ -28,5 +32,5 @@ int gs_evaluator_wrapping_line(gs_evaluator *evaluator);
 /// Appends what `blocks` access to the stb_ds array `*boxes`.
 void gs_evaluator_footprint(gs_evaluator *evaluator, const gs_blocks *blocks, gs_box **boxes);
 
-/// An estimate of the instructions that the whole launch runs.
-double gs_evaluator_instructions(gs_evaluator *evaluator);
+/// An estimate of the instructions that `blocks` run.
+double gs_evaluator_instructions(gs_evaluator *evaluator, const gs_blocks *blocks);

@@ -21,6 +21,7 @@ typedef enum opcode {
   OP_GREATER,
   OP_ADD,
   OP_SUBTRACT,
+  OP_SLACK,
   OP_MULTIPLY,
   OP_DIVIDE,
   OP_REMAINDER,
@@ -191,6 +192,8 @@ static int64_t apply(opcode code, int64_t a, int64_t b, bool *overflow) {
   case OP_SUBTRACT:
     *overflow |= __builtin_sub_overflow(a, b, &result);
     return result;
+  case OP_SLACK:
+    return apply(OP_SUBTRACT, b, a, overflow);
   case OP_MULTIPLY:
     *overflow |= __builtin_mul_overflow(a, b, &result);
     return result;
@@ -250,6 +253,12 @@ int64_t gs_expression_value(const gs_expression *expression, const int64_t *vari
   return depth ? stack[0] : 0;
 }
 // NOLINTEND(clang-analyzer-core.*,clang-analyzer-security.ArrayBound)
+
+bool gs_expression_make_slack(gs_expression *expression) {
+  struct gs_instruction *last = &arrlast(expression->code);
+  last->code = last->code == OP_AT_MOST ? OP_SLACK : last->code;
+  return last->code == OP_SLACK;
+}
 
 void gs_expression_free(gs_expression *expression) {
   arrfree(expression->code);

@@ -21,4 +21,7 @@ bool gs_expression_compile(gs_expression *expression, const char *text, const ch
 int64_t gs_expression_value(const gs_expression *expression, const int64_t *variables,
                             bool *overflow);
 
+/// Makes an expression `a <= b` give b - a. False if it has another form.
+bool gs_expression_make_slack(gs_expression *expression);
+
 void gs_expression_free(gs_expression *expression);

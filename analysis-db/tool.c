@@ -17,8 +17,10 @@ static bool explain(const char *text, gs_message *error) {
     return false;
   if (!database.json)
     return gs_fail(error, "it holds no database");
-  GS_EACH (summary, database.kernels)
+  GS_EACH (summary, database.kernels) {
+    printf("%s:%d: kernel %s: ", summary->file, summary->line, summary->source_name);
     gs_summary_explain(summary, stdout);
+  }
   gs_database_free(&database);
   return true;
 }

@@ -16,6 +16,8 @@ namespace gridsplit {
 
 namespace {
 constexpr const char *remarkPass = "gridsplit";
+constexpr const char *simplify =
+    "divide it into smaller kernels, or simplify the conditions on its indices";
 
 // File names need not be UTF-8, which JSON must be.
 json_t *toJson(StringRef text) {
@@ -45,7 +47,7 @@ std::optional<Refusal> checkLimits(json_t *summary) {
   gs_summary_free(&parsed);
   if (fits)
     return std::nullopt;
-  return Refusal{"TooComplex", std::string("it is too complex (") + error.text + ")", {}};
+  return Refusal{"TooComplex", std::string("it is too complex (") + error.text + ")", simplify, {}};
 }
 
 void refuse(json_t *summary, const Function &kernel, const Refusal &refusal) {
@@ -55,54 +57,119 @@ void refuse(json_t *summary, const Function &kernel, const Refusal &refusal) {
     sentence +=
         " (" + location->getFilename().str() + ":" + std::to_string(location.getLine()) + ")";
   json_object_set_new(summary, "refusal", toJson(sentence));
+  json_object_set_new(summary, "advice", toJson(refusal.advice));
+  json_object_set_new(summary, "over_budget", json_false());
   for (const char *list :
-       {"variables", "scalars", "values", "shapes", "accesses", "checks", "work"})
+       {"variables", "inspectors", "scalars", "values", "shapes", "accesses", "checks", "work"})
     json_object_set_new(summary, list, json_array());
   kernel.getContext().diagnose(
       OptimizationRemarkMissed(remarkPass, refusal.name,
                                location ? DiagnosticLocation(location) : kernel.getSubprogram(),
                                &kernel.getEntryBlock())
-      << "kernel '" << demangle(kernel.getName()) << "' runs on one device: " << refusal.cause);
+      << "kernel '" << demangle(kernel.getName()) << "' runs on one device: " << refusal.cause
+      << "; " << refusal.advice);
 }
 
-json_t *summarise(const Function &kernel) {
+std::string explanationOf(json_t *summary) {
+  gs_summary parsed;
+  gs_message error;
+  char *text = nullptr;
+  size_t size = 0;
+  FILE *out = open_memstream(&text, &size);
+  if (gs_summary_read(&parsed, summary, &error))
+    gs_summary_explain(&parsed, out);
+  fclose(out);
+  gs_summary_free(&parsed);
+  return StringRef(own(text).get()).rtrim().str();
+}
+
+void accept(json_t *summary, const Function &kernel) {
+  LLVMContext &context = kernel.getContext();
+  if (json_is_true(json_object_get(summary, "over_budget"))) {
+    json_object_set_new(summary, "advice", toJson(simplify));
+    context.diagnose(OptimizationRemarkMissed(remarkPass, "OverBudget", &kernel)
+                     << "kernel '" << demangle(kernel.getName())
+                     << "' may move more data than it needs: its analysis ran out of budget; "
+                     << simplify);
+  }
+  OptimizationRemark remark(remarkPass, "Summarised", &kernel);
+  if (remark.isEnabled())
+    context.diagnose(remark << "kernel '" << demangle(kernel.getName()) << "' "
+                            << explanationOf(summary));
+}
+
+json_t *variableList(const Effects &effects) {
+  json_t *list = json_array();
+  for (const auto &[name, use] : effects.variables)
+    json_array_append_new(list, json_pack("{so si so?}", "name", toJson(name), "size", use.size,
+                                          "combiner",
+                                          use.written ? gridsplit::toJson(*use.written) : nullptr));
+  return list;
+}
+
+std::optional<Refusal> checkLoadedPointers(const Effects &effects, const Probes &probes) {
+  for (const Access &access : effects.accesses)
+    if (access.origins.unknown && !probes.accesses.contains(&access))
+      return Refusal{"UnknownPointer",
+                     "it follows a pointer that cannot be worked out ahead of the launch",
+                     "pass the buffer as an argument, and keep indices in place of pointers",
+                     access.instruction->getDebugLoc()};
+  return std::nullopt;
+}
+
+json_t *inspectorList(const Function &prepared, const Probes &probes) {
+  if (probes.stages.empty())
+    return json_array();
+  return json_pack("[{ss so sb}]", "fingerprint", fingerprint(prepared).c_str(), "arguments",
+                   fieldList(make_second_range(probes.argumentsRead)), "reads_variables",
+                   probes.readsVariables);
+}
+
+json_t *summarise(const Function &kernel, ShapeCache &cache) {
   auto module = prepareForAnalysis(kernel);
   Function &copy = *module->getFunction(kernel.getName());
   Arguments arguments(copy);
   Effects effects = findEffects(copy, arguments);
   const DISubprogram *source = kernel.getSubprogram();
-  json_t *summary =
-      json_pack("{so ss so si sn sb so so so}", "name", toJson(kernel.getName()), "fingerprint",
-                fingerprint(kernel).c_str(), "file",
-                toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()),
-                "line", source ? source->getLine() : 0, "refusal", "reaches_anything",
-                effects.reachesAnything, "parameters", fieldList(arguments.parameters), "pointers",
-                fieldList(make_second_range(effects.pointers)), "variables",
-                fieldList(make_second_range(effects.variables)));
+  json_t *summary = json_pack(
+      "{so so ss so si sn sn sb sb so so so}", "name", toJson(kernel.getName()), "source_name",
+      toJson(demangle(kernel.getName())), "fingerprint", fingerprint(kernel).c_str(), "file",
+      toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()), "line",
+      source ? source->getLine() : 0, "refusal", "advice", "reaches_anything",
+      effects.reachesAnything, "translates", effects.usesPointerValues, "parameters",
+      fieldList(arguments.parameters), "pointers", fieldList(make_second_range(effects.pointers)),
+      "variables", variableList(effects));
 
   DominatorTree dominators(copy);
   LoopInfo loops(dominators);
   std::optional<Refusal> refusal = effects.refusal;
   if (!refusal && !hasOnlySimpleLoops(copy, loops))
-    refusal = {"IrreducibleLoop", "it jumps into the middle of a loop", {}};
+    refusal = {"IrreducibleLoop",
+               "it jumps into the middle of a loop",
+               "replace the goto by a plain loop",
+               {}};
+  Probes probes(copy, arguments, effects);
+  if (!refusal)
+    refusal = checkLoadedPointers(effects, probes);
   if (!refusal) {
-    addFootprints(summary, copy, arguments, effects, dominators, loops);
+    json_object_set_new(summary, "inspectors", inspectorList(copy, probes));
+    addFootprints(summary, copy, arguments, effects, probes, dominators, loops, cache);
     refusal = checkLimits(summary);
   }
   if (refusal)
     refuse(summary, kernel, *refusal);
   else
-    kernel.getContext().diagnose(OptimizationRemark(remarkPass, "Summarised", &kernel)
-                                 << "kernel '" << demangle(kernel.getName()) << "' can be split");
+    accept(summary, kernel);
   return summary;
 }
 } // namespace
 
 void analyze(Module &module, StringRef path) {
   json_t *kernels = json_array();
+  ShapeCache cache;
   for (const Function &function : module)
     if (isKernel(function))
-      json_array_append_new(kernels, summarise(function));
+      json_array_append_new(kernels, summarise(function, cache));
   CString text = own(gs_database_write(kernels));
 
   LLVMContext &context = module.getContext();

@@ -1,5 +1,7 @@
 #include "passes/arguments.h"
 
+#include "passes/source_names.h"
+
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -23,6 +25,7 @@ void addMembers(Arguments &arguments, const Argument &argument, const Field &who
   std::vector<const LoadInst *> loads;
   if (!collectLoads(argument, loads))
     return;
+  arguments.unchanged.insert(&argument);
   const DataLayout &layout = argument.getParent()->getDataLayout();
   for (const LoadInst *load : loads) {
     Type *type = load->getType();
@@ -37,7 +40,14 @@ void addMembers(Arguments &arguments, const Argument &argument, const Field &who
       continue;
     }
     int offset = static_cast<int>(distance.getSExtValue());
-    Field member{whole.name + ".at" + std::to_string(offset), whole.offset + offset, size};
+    std::string name = sourceName(*load);
+    Field member{whole.name + "." + (name.empty() ? "at" + std::to_string(offset) : name),
+                 whole.offset + offset, size};
+    // Members of different members can have one name.
+    if (any_of(make_second_range(arguments.fields), [&](const Field &other) {
+          return other.name == member.name && other.offset != member.offset;
+        }))
+      member.name += ".at" + std::to_string(offset);
     arguments.fields[load] = member;
     if (!type->isPointerTy())
       arguments.rawLoads[load] = member;

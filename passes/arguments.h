@@ -4,6 +4,8 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Function.h>
 
+#include <set>
+
 namespace gridsplit {
 
 struct Field {
@@ -27,6 +29,7 @@ struct Arguments {
 
   std::vector<Field> parameters;
   llvm::MapVector<const llvm::Value *, Field> fields;
+  std::set<const llvm::Argument *> unchanged; ///< The by-value structs that are only loaded from.
   /// Loads that may see the bytes of a pointer without being that pointer, and what they may read.
   llvm::MapVector<const llvm::Instruction *, Field> rawLoads;
 };

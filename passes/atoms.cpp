@@ -40,23 +40,34 @@ Atoms::Atoms() {
   const std::pair<std::string, long double> gridVariables[] = {
       {"threadIdx", mostThreads},
       {"blockIdx", mostBlocks},
-      {"blockOffset", mostBlocks * mostThreads},
+
       {"thread", mostBlocks * mostThreads}};
   for (const auto &[name, count] : gridVariables)
     for (const char *axis : {".x", ".y", ".z"})
       declare(AtomInfo::Kind::Grid, name + axis, {0, count - 1});
+  for (int i = 0; i < GS_MAX_SUBSCRIPTS; i++)
+    declare(AtomInfo::Kind::Sweep, "some", {});
+}
+
+std::string Atoms::uniqueName(std::string name) {
+  std::replace_if(name.begin(), name.end(), [](char c) { return !isAlnum(c) && c != '.'; }, '_');
+  if (name.empty() || isDigit(name[0]))
+    name.insert(0, "_");
+  for (std::string stem = name; nameUses.count(name);)
+    name = stem + "_" + std::to_string(++nameUses[stem]);
+  nameUses[name] = 0;
+  return name;
 }
 
 Atom Atoms::add(AtomInfo info) {
-  std::replace_if(
-      info.name.begin(), info.name.end(), [](char c) { return !isAlnum(c) && c != '.'; }, '_');
-  if (info.name.empty() || isDigit(info.name[0]))
-    info.name.insert(0, "_");
-  for (std::string stem = info.name; nameUses.count(info.name);)
-    info.name = stem + "_" + std::to_string(++nameUses[stem]);
-  nameUses[info.name] = 0;
+  info.name = uniqueName(info.name);
   infos.push_back(std::move(info));
   return static_cast<Atom>(infos.size() - 1);
+}
+
+void Atoms::nameAfterSource(Atom atom, const std::string &name) {
+  if (!std::exchange(infos[atom].hasSourceName, true))
+    infos[atom].name = uniqueName(name);
 }
 
 Polynomial Atoms::derive(const std::string &expression, const Range &range) {
@@ -76,23 +87,9 @@ Polynomial Atoms::polynomial(Atom atom) const {
                                                        : variable(atom);
 }
 
-std::optional<Polynomial> Atoms::multiply(const Polynomial &left, const Polynomial &right) {
-  auto product = left.times(right);
-  if (!product)
-    return std::nullopt;
-  Polynomial result;
-  for (const auto &[original, factor] : product->terms()) {
-    Term term = original;
-    for (int axis = 0; axis < 3; axis++) {
-      auto blockDim = find(term.invariants, GS_BLOCK_DIM + axis);
-      if (term.variable == grid(GridVariable::Block, axis) && blockDim != term.invariants.end()) {
-        term.variable = grid(GridVariable::BlockOffset, axis);
-        term.invariants.erase(blockDim);
-      }
-    }
-    result.add(term, factor);
-  }
-  return result;
+Polynomial Atoms::globalThread(int axis) {
+  return Polynomial({grid(GridVariable::Block, axis), {GS_BLOCK_DIM + axis}}, 1) +
+         variable(grid(GridVariable::Thread, axis));
 }
 
 Range Atoms::range(const Polynomial &value) const {

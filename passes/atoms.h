@@ -27,8 +27,7 @@ struct Range {
 enum class GridVariable : uint8_t {
   Thread,
   Block,
-  BlockOffset,  ///< blockIdx * blockDim
-  GlobalThread, ///< BlockOffset + Thread
+  GlobalThread, ///< blockIdx * blockDim + threadIdx
 };
 
 struct AtomInfo {
@@ -37,6 +36,7 @@ struct AtomInfo {
     Grid,
     Counter, ///< Iterations of `loop` that have finished.
     Defined, ///< A function of other atoms, given by `definition`.
+    Sweep,   ///< Every value that `definition` allows.
     Loose,   ///< Any value that `definition` allows, anew in each iteration of `loop`.
   };
   Kind kind = Kind::Invariant;
@@ -44,6 +44,7 @@ struct AtomInfo {
   Range range;
   const llvm::Loop *loop = nullptr;
   Condition definition = Condition::always();
+  bool hasSourceName = false;
   bool fromData = false;  ///< Depends on something that no launch-time check can bound.
   std::string expression; ///< Of an invariant that is derived from others.
 };
@@ -54,6 +55,8 @@ public:
 
   /// Makes the name unique, and one that the database's expressions can hold.
   Atom add(AtomInfo info);
+  /// The first name that the source has for an atom stays.
+  void nameAfterSource(Atom atom, const std::string &name);
   /// The invariant that `expression` computes; the same one each time.
   Polynomial derive(const std::string &expression, const Range &range);
 
@@ -64,12 +67,12 @@ public:
   static Atom grid(GridVariable variable, int axis) {
     return GS_BUILTIN_COUNT + 3 * static_cast<int>(variable) + axis;
   }
+  /// One of GS_MAX_SUBSCRIPTS variables that a projection may bring in.
+  static Atom existential(int index) { return grid(GridVariable::GlobalThread, 2) + 1 + index; }
+  static Polynomial globalThread(int axis);
   static Polynomial builtin(gs_builtin which, int axis) { return {{noAtom, {which + axis}}, 1}; }
   static Polynomial variable(Atom atom) { return {{atom, {}}, 1}; }
   Polynomial polynomial(Atom atom) const;
-
-  /// As Polynomial::times, and blockIdx * blockDim becomes the one variable that isl can take.
-  static std::optional<Polynomial> multiply(const Polynomial &left, const Polynomial &right);
 
   Range range(const Polynomial &value) const;
   bool isFromData(const Polynomial &value) const;
@@ -79,6 +82,8 @@ public:
   std::string print(const Condition &condition) const;
 
 private:
+  std::string uniqueName(std::string name);
+
   std::deque<AtomInfo> infos;
   std::map<std::string, int> nameUses;
   std::map<std::string, Atom> derived;

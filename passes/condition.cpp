@@ -16,8 +16,7 @@ Checks operator|(Checks left, const Checks &right) {
 }
 
 Condition Condition::notNegative(const Polynomial &value, const Checks &checks) {
-  if (!value.isAffine())
-    return unknown();
+
   // `i + 1 > i` is a constant only while its checks pass, so it stays a leaf that carries them.
   if (auto constant = value.constant(); constant && checks.empty())
     return *constant >= 0 ? always() : never();

@@ -1,4 +1,4 @@
-// Formulas over affine inequalities, with negation pushed into the leaves. So replacing any leaf
+// Formulas over inequalities, with negation pushed into the leaves. So replacing any leaf
 // by `unknown`, and `unknown` by true, can only let more executions through.
 #pragma once
 
@@ -20,7 +20,7 @@ public:
   static Condition always() { return Condition(Kind::All); }
   static Condition never() { return Condition(Kind::Any); }
   static Condition unknown() { return Condition(Kind::Unknown); }
-  /// Unknown if `value` is not affine.
+
   static Condition notNegative(const Polynomial &value, const Checks &checks = {});
   static Condition between(const Polynomial &least, const Polynomial &value, const Polynomial &most,
                            const Checks &checks = {});

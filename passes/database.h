@@ -8,6 +8,7 @@
 
 extern "C" {
 #include "analysis-db/carrier.h"
+#include "analysis-db/explain.h"
 }
 
 namespace gridsplit {

@@ -14,17 +14,55 @@ namespace gridsplit {
 
 namespace {
 // The driver's classic limit, which the partitioned kernel's extra arguments must also fit.
-constexpr int mostArgumentBytes = 4096 - 4 - sizeof(gs_part_arguments);
-
-bool isShared(const Value &pointer) {
-  return pointer.getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
-}
+constexpr int mostArgumentBytes = 4096 - 8 - sizeof(gs_part_arguments);
 
 bool isFixedTable(const GlobalVariable &variable) {
   if (!variable.hasDefinitiveInitializer())
     return false;
   return variable.isConstant() ||
          (variable.hasLocalLinkage() && variable.getName().starts_with("__cudart_"));
+}
+
+/// What to change, by the refusal's name.
+const StringMap<const char *> advice = {
+    {"AtomicResult", "give each block its own counter, or take the result in a later kernel"},
+    {"Cluster", "launch it without clusters"},
+    {"DeviceFence", "end the kernel at the fence, and do the rest in a second one"},
+    {"LargeArguments", "pass the large argument in device or constant memory"},
+    {"UnknownCall",
+     "move the call to a kernel of its own, or compile its definition with this one (-rdc)"},
+    {"VariableEscapes", "use an index into the variable"},
+    {"VariableSize", "allocate it with cudaMalloc and pass it as an argument"},
+    {"VariableWrite", "allocate it with cudaMalloc and pass it as an argument"},
+};
+
+constexpr gs_combiner noCombiner{GS_NO_OPERATOR, 1};
+
+/// A store that is larger than its alignment is several stores to the hardware.
+gs_combiner storeOf(uint64_t size, Align alignment) {
+  return {GS_STORE, static_cast<int>(MinAlign(MinAlign(size, alignment.value()), 16))};
+}
+
+gs_combiner combinerOf(const Instruction &atomic) {
+  static const std::map<AtomicRMWInst::BinOp, gs_operator> operators = {
+      {AtomicRMWInst::Xchg, GS_STORE},
+      {AtomicRMWInst::Add, GS_ADD},
+      {AtomicRMWInst::Sub, GS_ADD},
+      {AtomicRMWInst::FAdd, GS_FLOAT_ADD},
+      {AtomicRMWInst::FSub, GS_FLOAT_ADD},
+      {AtomicRMWInst::Min, GS_SIGNED_MIN},
+      {AtomicRMWInst::Max, GS_SIGNED_MAX},
+      {AtomicRMWInst::UMin, GS_UNSIGNED_MIN},
+      {AtomicRMWInst::UMax, GS_UNSIGNED_MAX},
+      {AtomicRMWInst::And, GS_AND},
+      {AtomicRMWInst::Or, GS_OR},
+      {AtomicRMWInst::Xor, GS_XOR}};
+  const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
+  auto found = update ? operators.find(update->getOperation()) : operators.end();
+  int bytes = static_cast<int>(atomic.getType()->getScalarSizeInBits() / 8);
+  if (found == operators.end() || atomic.getType()->isVectorTy() || (bytes != 4 && bytes != 8))
+    return noCombiner;
+  return {found->second, bytes};
 }
 
 class EffectFinder : public InstVisitor<EffectFinder> {
@@ -34,31 +72,47 @@ public:
 
   void refuse(const char *name, const Twine &cause, const Instruction *at) {
     if (!effects.refusal)
-      effects.refusal = {name, cause.str(), at ? at->getDebugLoc() : DebugLoc()};
+      effects.refusal = {name, cause.str(), advice.lookup(name),
+                         at ? at->getDebugLoc() : DebugLoc()};
   }
 
   void visitLoadInst(LoadInst &load) {
-    addTyped(load, load.getPointerOperand(), load.isSimple() ? GS_READ : GS_WATCH, load.getType());
+    addTyped(load, load.getPointerOperand(), load.isSimple() ? GS_READ : GS_WATCH, load.getType(),
+             noCombiner);
   }
 
   void visitStoreInst(StoreInst &store) {
-    forbidEscape(store.getValueOperand(), store);
-    addTyped(store, store.getPointerOperand(), GS_WRITE, store.getValueOperand()->getType());
+    noteEscape(store.getValueOperand(), store);
+    Type *type = store.getValueOperand()->getType();
+    addTyped(store, store.getPointerOperand(), GS_WRITE, type,
+             storeOf(store.getDataLayout().getTypeStoreSize(type), store.getAlign()));
   }
 
   void visitAtomicRMWInst(AtomicRMWInst &atomic) { addAtomic(atomic); }
   void visitAtomicCmpXchgInst(AtomicCmpXchgInst &atomic) { addAtomic(atomic); }
 
   void visitMemIntrinsic(MemIntrinsic &call) {
-    std::optional<int> size;
-    if (auto *length = dyn_cast<ConstantInt>(call.getLength());
-        length && length->getValue().isIntN(30))
-      size = static_cast<int>(length->getZExtValue());
+    const auto *constant = dyn_cast<ConstantInt>(call.getLength());
+    bool isFixed = constant && constant->getValue().isIntN(30);
+    int size = isFixed ? static_cast<int>(constant->getZExtValue()) : 1;
+    const Value *length = isFixed ? nullptr : call.getLength();
     if (size == 0)
       return;
-    add(call, call.getRawDest(), GS_WRITE, size);
+    add({&call,
+         call.getRawDest(),
+         {},
+         GS_WRITE,
+         size,
+         length,
+         storeOf(size, call.getDestAlign().valueOrOne())});
     if (auto *copy = dyn_cast<MemTransferInst>(&call))
-      add(call, copy->getRawSource(), call.isVolatile() ? GS_WATCH : GS_READ, size);
+      add({&call,
+           copy->getRawSource(),
+           {},
+           call.isVolatile() ? GS_WATCH : GS_READ,
+           size,
+           length,
+           noCombiner});
   }
 
   void visitCallBase(CallBase &call) {
@@ -73,7 +127,7 @@ public:
            &call);
   }
 
-  // Arguments move by one distance on each device, so they can be compared only with each other.
+  // Arguments move by one distance on each device, so comparing two of them needs no care.
   void visitICmpInst(ICmpInst &compare) {
     if (!compare.getOperand(0)->getType()->isPointerTy())
       return;
@@ -97,69 +151,70 @@ public:
              &instruction);
     for (const Value *operand : instruction.operand_values())
       if (!isa<Function>(operand))
-        forbidEscape(operand, instruction);
+        noteEscape(operand, instruction);
   }
 
 private:
-  void forbidEscape(const Value *value, const Instruction &user) {
+  void noteEscape(const Value *value, const Instruction &user) {
     if (!value->getType()->isPointerTy())
       return;
     Origins origins = originsOf(value, arguments);
     if (!origins.variables.empty())
       refuse("VariableEscapes",
              "it uses the address of a module variable, which would differ between devices", &user);
-    if (!origins.arguments.empty())
-      refuse("PointerEscapes",
-             "it uses the value of the pointer '" +
-                 effects.pointers[*origins.arguments.begin()].name +
-                 "', which would differ between devices",
-             &user);
+    effects.usesPointerValues |= !origins.arguments.empty();
   }
 
   void addAtomic(Instruction &atomic) {
     for (const Value *operand : drop_begin(atomic.operand_values()))
-      forbidEscape(operand, atomic);
-    if (addTyped(atomic, atomic.getOperand(0), GS_UPDATE, atomic.getOperand(1)->getType()) &&
+      noteEscape(operand, atomic);
+    if (addTyped(atomic, atomic.getOperand(0), GS_UPDATE, atomic.getOperand(1)->getType(),
+                 combinerOf(atomic)) &&
         !atomic.use_empty())
       refuse("AtomicResult",
              "it uses the result of an atomic, so its blocks may talk to each other", &atomic);
   }
 
-  bool addTyped(Instruction &instruction, const Value *pointer, gs_access_kind kind, Type *type) {
-    return add(instruction, pointer, kind, instruction.getDataLayout().getTypeStoreSize(type));
+  bool addTyped(Instruction &instruction, const Value *pointer, gs_access_kind kind, Type *type,
+                gs_combiner combiner) {
+    int size = static_cast<int>(instruction.getDataLayout().getTypeStoreSize(type));
+    return add({&instruction, pointer, {}, kind, size, nullptr, combiner});
   }
 
-  void addVariable(const GlobalVariable &variable, gs_access_kind kind, const Instruction &user) {
-    uint64_t size = user.getDataLayout().getTypeAllocSize(variable.getValueType());
+  /// A variable has no footprint, so all its writes must combine in one way.
+  void addVariable(const GlobalVariable &variable, const Access &access) {
+    uint64_t size = access.instruction->getDataLayout().getTypeAllocSize(variable.getValueType());
     std::string name = "the module variable '" + demangle(variable.getName()) + "'";
-    if (kind != GS_READ)
-      refuse("VariableWrite", "it writes or watches " + name + ", of which each device has its own",
-             &user);
-    else if (variable.getSection() == GS_MANAGED_SECTION || variable.isDeclaration() ||
-             size > GS_MAX_VARIABLE_BYTES)
-      refuse("VariableRead", "it reads " + name + ", which is managed, external or over 64 KiB",
-             &user);
-    else
-      effects.variables[variable.getName().str()] = {variable.getName().str(), 0,
-                                                     static_cast<int>(size)};
+    if (variable.getSection() == GS_MANAGED_SECTION || variable.isDeclaration() ||
+        size > GS_MAX_VARIABLE_BYTES)
+      return refuse("VariableSize",
+                    "it uses " + name + ", which is managed, external or over 64 KiB",
+                    access.instruction);
+    VariableUse &use = effects.variables[variable.getName().str()];
+    use.size = static_cast<int>(size);
+    use.isRead |= access.kind < GS_WRITE;
+    bool combines = access.kind != GS_WATCH;
+    if (access.kind >= GS_WRITE) {
+      gs_combiner first = use.written.value_or(access.combiner);
+      use.written = first;
+      combines = first.with != GS_NO_OPERATOR && first.with == access.combiner.with &&
+                 first.width == access.combiner.width;
+    }
+    if (!combines || (use.isRead && use.written && use.written->with != GS_STORE))
+      refuse("VariableWrite", "it watches " + name + ", or changes it in ways that do not combine",
+             access.instruction);
   }
 
-  /// Returns whether the access can reach an argument's memory.
-  bool add(Instruction &instruction, const Value *pointer, gs_access_kind kind,
-           std::optional<int> size) {
-    Origins origins = originsOf(pointer, arguments);
-    if (origins.unknown) {
-      effects.reachesAnything = true;
-      refuse("UnknownPointer",
-             "it follows a pointer that comes from memory or from an integer, not from an argument",
-             &instruction);
-    }
+  /// Returns whether the access can reach memory that other blocks can.
+  bool add(Access access) {
+    const Origins &origins = access.origins = originsOf(access.pointer, arguments);
+    effects.reachesAnything |= origins.unknown;
+    effects.usesPointerValues |= origins.unknown;
     for (const GlobalVariable *variable : origins.variables)
-      addVariable(*variable, kind, instruction);
-    if (origins.arguments.empty())
-      return false;
-    effects.accesses.push_back({&instruction, pointer, origins, kind, size});
-    return true;
+      addVariable(*variable, access);
+    if (origins.unknown || !origins.arguments.empty())
+      effects.accesses.push_back(access);
+    return origins.unknown || !origins.arguments.empty() || !origins.variables.empty();
   }
 
   const Arguments &arguments;
@@ -173,9 +228,7 @@ void checkSignature(const Function &kernel, const Arguments &arguments, Effects 
       effects.pointers.emplace(field.offset, field);
   for (const auto &[load, bytes] : arguments.rawLoads)
     for (const auto &[offset, pointer] : effects.pointers)
-      if (bytes.overlaps(pointer))
-        finder.refuse("PointerBytes", "it reads the bytes of the pointer '" + pointer.name + "'",
-                      load);
+      effects.usesPointerValues |= bytes.overlaps(pointer);
   const auto &parameters = arguments.parameters;
   if (!parameters.empty() && parameters.back().offset + parameters.back().size > mostArgumentBytes)
     finder.refuse("LargeArguments",
@@ -186,6 +239,10 @@ void checkSignature(const Function &kernel, const Arguments &arguments, Effects 
       finder.refuse("Cluster", "its blocks form clusters", nullptr);
 }
 } // namespace
+
+bool isShared(const Value &pointer) {
+  return pointer.getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
+}
 
 Origins originsOf(const Value *pointer, const Arguments &arguments) {
   SmallVector<const Value *> objects;

@@ -1,7 +1,7 @@
 // What a kernel does to global memory, and whether any of it forbids a split.
 //
-// Accepted: loads, stores, memcpy and memset, and atomics whose result is unused, through pointer
-// arguments; anything on shared and local data; plain loads of small module variables; the calls in
+// Accepted: loads, stores, memcpy and memset, and atomics whose result is unused, through any
+// pointer and on small module variables; anything on shared and local data; the calls in
 // known_calls.h.
 #pragma once
 
@@ -25,6 +25,8 @@ struct Origins {
   }
 };
 
+bool isShared(const llvm::Value &pointer);
+
 Origins originsOf(const llvm::Value *pointer, const Arguments &arguments);
 
 struct Access {
@@ -32,21 +34,31 @@ struct Access {
   const llvm::Value *pointer;
   Origins origins;
   gs_access_kind kind;
-  std::optional<int> size;
+  int size;
+  const llvm::Value *length; ///< If not null, it covers this many bytes and `size` is 1.
+  gs_combiner combiner;
 };
 
 struct Refusal {
   const char *name;
   std::string cause;
+  const char *advice; ///< What to change.
   llvm::DebugLoc location;
 };
 
+struct VariableUse {
+  int size = 0;
+  bool isRead = false;
+  std::optional<gs_combiner> written;
+};
+
 struct Effects {
-  std::map<int, Field> pointers;          ///< By offset.
-  std::map<std::string, Field> variables; ///< The module variables that it reads.
+  std::map<int, Field> pointers;                ///< By offset.
+  std::map<std::string, VariableUse> variables; ///< The module variables, by name.
   std::vector<Access> accesses;
   std::optional<Refusal> refusal; ///< The first one.
   bool reachesAnything = false;
+  bool usesPointerValues = false; ///< So a part must get the program's own.
 };
 
 Effects findEffects(const llvm::Function &kernel, const Arguments &arguments);

@@ -159,6 +159,19 @@ private:
     call.eraseFromParent();
   }
 
+  /// PTX shifts everything out where x86 takes the amount modulo the width, and programs rely on
+  /// it.
+  void clampShift(Instruction &shift) {
+    Type *type = shift.getType();
+    Value *amount = shift.getOperand(1),
+          *most = ConstantInt::get(type, type->getScalarSizeInBits() - 1);
+    shift.dropPoisonGeneratingFlags();
+    shift.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umin, amount, most));
+    if (shift.getOpcode() != Instruction::AShr)
+      shift.setOperand(0, builder.CreateSelect(builder.CreateICmpUGT(amount, most),
+                                               Constant::getNullValue(type), shift.getOperand(0)));
+  }
+
   void lowerFunction(Function &function) {
     liftInlinePtx(function, [](StringRef) { return true; });
     for (Instruction *instruction : to_vector(make_pointer_range(instructions(function)))) {
@@ -181,6 +194,8 @@ private:
         checkAccess(bulk->getOperandUse(0), bulk->getLength(), GS_IMAGE_WRITE);
       } else if (auto *call = dyn_cast<CallInst>(instruction)) {
         lowerCall(*call);
+      } else if (instruction->isShift() && !isa<Constant>(instruction->getOperand(1))) {
+        clampShift(*instruction);
       }
     }
     // These would misdescribe a function that now calls the emulator.

@@ -1,8 +1,5 @@
 #include "passes/footprints.h"
 
-#include "passes/bounds.h"
-#include "passes/polly_shape.h"
-
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -14,34 +11,10 @@ namespace {
 // An access to global memory takes about as long as this many other instructions.
 constexpr int accessWeight = 8;
 
-// Each kernel gets a budget, so that compile time stays bounded and the result repeatable. A unit
-// is about what isl needs for a query with no loops or alternatives, which each multiply its work.
-constexpr int budget = 120;
-constexpr int dearestQuery = 20;
-
-int priceOf(const Query &query) {
-  int alternatives = static_cast<int>(count_if(query.conditions, [](const Condition &condition) {
-    return condition.kind() == Condition::Kind::Any;
-  }));
-  return 1 + static_cast<int>(query.conditions.size()) / 8 + alternatives * alternatives;
-}
-
-/// What one try leaves to the next.
-struct Lessons {
-  std::set<Reading> opaque;
-  std::map<std::string, Json> shapes; ///< By the text of their query.
-};
-
-std::string describe(const Query &query, const Atoms &atoms) {
-  std::string text = query.exact ? "exact" : "";
-  for (const QueryLoop &loop : query.loops)
-    text += ";loop " + atoms[loop.counter].name + " " + atoms.print(loop.continues);
-  for (const Condition &condition : query.conditions)
-    text += ";if " + atoms.print(condition);
-  for (const Polynomial &subscript : query.subscripts)
-    text += ";at " + atoms.print(subscript);
-  return text;
-}
+// Of one try. Past it an access has no bound, which keeps huge kernels quick.
+constexpr int mostSums = 3000;
+// Past it, no access has a bound.
+constexpr int mostTries = 6;
 
 int lineOf(const Instruction &instruction) {
   DebugLoc location = userLocation(instruction.getDebugLoc());
@@ -51,169 +24,157 @@ int lineOf(const Instruction &instruction) {
 /// One try at the lists. It fails if it finds a wrap-around check that has no finite bound.
 class FootprintBuilder {
 public:
-  FootprintBuilder(const Arguments &arguments, const DominatorTree &dominators,
-                   const LoopInfo &loops, Lessons &lessons)
-      : values(arguments, dominators, loops, lessons.opaque), lessons(lessons) {}
+  FootprintBuilder(const Arguments &arguments, const Probes &probes,
+                   const DominatorTree &dominators, const LoopInfo &loops, ShapeMaker &maker,
+                   std::set<Reading> &opaque, bool givesUp)
+      : values(arguments, dominators, loops, opaque), probes(probes), maker(maker), opaque(opaque),
+        sums(givesUp ? mostSums : 0) {}
 
   bool build(json_t *summary, const Function &kernel, const Effects &effects) {
-    // Writes first: a wide read costs transfers, but a wide write forbids the split.
+    // Writes first: a wide read costs transfers, but a wide write costs a merge too.
     for (bool writes : {true, false})
       for (const Access &access : effects.accesses)
-        if ((access.kind >= GS_WRITE) == writes) {
+        if ((access.kind >= GS_WRITE) == writes)
           addAccess(access, effects);
-          addChecks();
-        }
     if (!allBounded)
       return false;
     for (const auto &[place, entry] : accessesInOrder)
       json_array_append(accesses.get(), entry.get());
+    bool wasOverBudget = overBudget;
     addWork(kernel, effects);
-    json_object_update_new(summary,
-                           json_pack("{so so sO sO sO sO}", "scalars", scalarList(), "values",
-                                     valueList(), "shapes", shapes.get(), "accesses",
-                                     accesses.get(), "checks", checks.get(), "work", work.get()));
+    json_object_update_new(summary, json_pack("{so so sO sO sO sO sb}", "scalars", scalarList(),
+                                              "values", valueList(), "shapes", shapes.get(),
+                                              "accesses", accesses.get(), "checks", checks.get(),
+                                              "work", work.get(), "over_budget", wasOverBudget));
     return true;
   }
 
 private:
-  struct BoundedSum {
-    StridedSum sum;
-    int shape;
+  struct ShapedSum {
+    Json json;
+    Checks checks;
+    bool exact, bounded;
   };
 
-  /// -1 if the query is too hard.
-  int shapeOf(const Query &query, bool lastResort) {
-    auto [entry, isNew] = shapeIndex.emplace(query, -1);
-    if (isNew && priceOf(query) <= dearestQuery && spent < 2 * budget) {
-      spent += priceOf(query) * std::max(1, static_cast<int>(query.loops.size()));
-      std::string text = describe(query, values.atoms);
-      if (!lessons.shapes.count(text))
-        lessons.shapes.emplace(text, shapeWithPolly(query, values.atoms));
-      if (json_t *shape = lessons.shapes.at(text).get())
-        entry->second = addShape(json_incref(shape));
-    }
-    if (entry->second < 0 && lastResort)
-      entry->second = addShape(gs_bounds_everything(static_cast<int>(query.subscripts.size())));
+  int indexOf(const Shape &shape) {
+    auto [entry, isNew] = shapeIndex.emplace(&shape, static_cast<int>(shapeIndex.size()));
+    if (isNew)
+      json_array_append(shapes.get(), shape.json.get());
     return entry->second;
   }
 
-  int addShape(json_t *shape) {
-    json_array_append_new(shapes.get(), shape);
-    return static_cast<int>(json_array_size(shapes.get())) - 1;
+  static QuerySum anywhere() {
+    return {0, {{1, {Atoms::variable(Atoms::existential(0)), {}, {}}}}, {}, false};
   }
 
-  const Integer &anywhere() {
-    if (!unknownAddress)
-      unknownAddress = values.loose(nullptr, {});
-    return *unknownAddress;
-  }
-
-  BoundedSum unbounded() {
-    if (unboundedShape < 0)
-      unboundedShape = addShape(gs_bounds_everything(1));
-    BoundedSum result{{0, {1}, {}, {}}, unboundedShape};
-    result.sum.query.exact = false;
-    return result;
-  }
-
-  bool isPaidFor(const Integer &address, const Instruction &at) {
-    Query query = splitByStride(values, address.polynomial, at.getParent(), Detail::Full).query;
-    bool found = shapeIndex.count(query);
-    query.exact = false;
-    return found || shapeIndex.count(query);
-  }
-
-  BoundedSum bound(const Polynomial &value, const BasicBlock *block, bool wantsExact) {
-    for (Detail detail : {Detail::Full, Detail::Conjunctions, Detail::None}) {
-      StridedSum sum = splitByStride(values, value, block, detail);
-      if (sum.strides.size() > GS_MAX_RANK)
-        break;
-      // A shape that was made for a store serves the loads beside it too.
-      sum.query.exact &= wantsExact || shapeIndex.count(sum.query);
-      if (int shape = shapeOf(sum.query, detail == Detail::None); shape >= 0)
-        return {sum, shape};
+  ShapedSum withShapes(const QuerySum &sum) {
+    if (sum.terms.size() > GS_MAX_TERMS) {
+      overBudget = true;
+      return withShapes(anywhere());
     }
-    return unbounded();
+    json_t *terms = json_array();
+    bool exact = sum.exact, bounded = true;
+    for (const QueryTerm &term : sum.terms) {
+      const Shape &shape = maker.shapeOf(term.query, values.atoms);
+      exact &= shape.exact;
+      bounded &= shape.bounded;
+      overBudget |= shape.overBudget;
+      json_array_append_new(terms, json_pack("{si ss}", "shape", indexOf(shape), "stride",
+                                             values.atoms.print(term.stride).c_str()));
+    }
+    return {
+        own(json_pack("{ss so}", "offset", values.atoms.print(sum.offset).c_str(), "terms", terms)),
+        sum.checks, exact, bounded};
   }
 
-  json_t *toJson(const BoundedSum &bounded) const {
-    json_t *strides = json_array();
-    for (const Polynomial &stride : bounded.sum.strides)
-      json_array_append_new(strides, json_string(values.atoms.print(stride).c_str()));
-    return json_pack("{si ss so}", "shape", bounded.shape, "offset",
-                     values.atoms.print(bounded.sum.offset).c_str(), "strides", strides);
+  QuerySum addressOf(const Access &access, const Field &pointer) {
+    if (++sums > mostSums) {
+      overBudget = true;
+      return anywhere();
+    }
+    Integer start = values.integer(access.pointer);
+    Integer byte = access.length ? values.sweep(access.length, *access.instruction) : Integer{};
+    QuerySum sum =
+        splitIntoTerms(values, start.polynomial + byte.polynomial, access.instruction->getParent(),
+                       values.derivesFrom(access.pointer, pointer.offset));
+    sum.checks = sum.checks | start.checks | byte.checks;
+    return sum;
+  }
+
+  /// False if an equal one has been seen.
+  bool isFirst(const Json &json) {
+    return seen.insert(own(json_dumps(json.get(), JSON_COMPACT)).get()).second;
   }
 
   void addAccess(const Access &access, const Effects &effects) {
-    const Instruction &instruction = *access.instruction;
-    bool isCertain = access.kind == GS_WRITE && access.origins.isOneArgument();
-    // Past the budget, an access gets a footprint only if another has paid for its shape.
-    Integer address = access.size ? values.integer(access.pointer) : anywhere();
-    if (spent >= budget && !isPaidFor(address, instruction))
-      address = anywhere();
-    BoundedSum bounded = address.polynomial == anywhere().polynomial
-                             ? unbounded()
-                             : bound(address.polynomial, instruction.getParent(), isCertain);
-    if (access.kind == GS_WRITE && !isCertain && bounded.sum.query.exact) {
-      bounded.sum.query.exact = false;
-      bounded.shape = shapeOf(bounded.sum.query, true);
-    }
-    needed.insert_range(address.checks | bounded.sum.checks);
+    if (access.origins.unknown)
+      return addEntry(access, nullptr, anywhere());
     for (int offset : access.origins.arguments) {
-      const char *pointer = effects.pointers.at(offset).name.c_str();
-      int size = access.size.value_or(1);
-      if (seenAccesses.emplace(offset, access.kind, size, bounded.shape, address.polynomial).second)
-        accessesInOrder.emplace(
-            std::pair(lineOf(instruction), &access),
-            own(json_pack("{ss ss si si so}", "pointer", pointer, "kind",
-                          gs_access_kind_names[access.kind], "size", size, "line",
-                          lineOf(instruction), "address", toJson(bounded))));
+      const Field &pointer = effects.pointers.at(offset);
+      addEntry(access, &pointer, addressOf(access, pointer));
+      addChecks();
     }
   }
 
-  bool hasLowerBound(const BoundedSum &bounded) const {
-    json_t *pieces = json_object_get(json_array_get(shapes.get(), bounded.shape), "pieces");
-    for (size_t p = 0; p < json_array_size(pieces); p++)
-      for (auto [i, stride] : enumerate(bounded.sum.strides)) {
-        auto lacks = [&, i = i](const char *side) {
-          return json_is_null(json_array_get(json_object_get(json_array_get(pieces, p), side), i));
-        };
-        Range range = values.atoms.range(stride);
-        if ((range.max > 0 && lacks("min")) || (range.min < 0 && lacks("max")))
-          return false;
-      }
-    return true;
+  void addEntry(const Access &access, const Field *pointer, const QuerySum &sum) {
+    ShapedSum address = withShapes(sum);
+    needed.insert_range(address.checks);
+    Json entry = own(
+        json_pack("{ss? ss so si sb sO}", "pointer", pointer ? pointer->name.c_str() : nullptr,
+                  "kind", gs_access_kind_names[access.kind], "combiner", toJson(access.combiner),
+                  "size", access.size, "exact", address.exact, "address", address.json.get()));
+    if (Probe probe = probes.accesses.lookup(&access); probe.stage > 0)
+      json_object_update_new(entry.get(),
+                             json_pack("{si si}", "stage", probe.stage, "probe", probe.slot));
+    if (int stage = probes.stageFedBy(access.instruction))
+      json_object_set_new(entry.get(), "feeds", json_integer(stage));
+    if (!isFirst(entry))
+      return;
+    int line = lineOf(*access.instruction);
+    json_object_set_new(entry.get(), "line", json_integer(line));
+    accessesInOrder.emplace(std::tuple(pointer ? pointer->offset : INT_MAX, line, &access),
+                            std::move(entry));
   }
 
   void addChecks() {
     // The list grows, since the guards of a check may need checks of their own.
     while (checked < needed.size()) {
       Obligation obligation = values.obligations[needed[checked++]];
-      BoundedSum bounded = bound(obligation.notNegative, obligation.block, false);
-      needed.insert_range(bounded.sum.checks);
-      if (!hasLowerBound(bounded)) {
-        lessons.opaque.insert(obligation.reading);
+      sums++;
+      ShapedSum value =
+          withShapes(splitIntoTerms(values, obligation.notNegative, obligation.block));
+      needed.insert_range(value.checks);
+      if (!value.bounded) {
+        opaque.insert(obligation.reading);
         allBounded = false;
-      } else if (seenChecks.emplace(bounded.shape, obligation.notNegative).second) {
-        json_array_append_new(checks.get(), json_pack("{si so}", "line", lineOf(*obligation.user),
-                                                      "not_negative", toJson(bounded)));
+      } else if (isFirst(value.json)) {
+        json_array_append_new(checks.get(), json_pack("{si sO}", "line", lineOf(*obligation.user),
+                                                      "not_negative", value.json.get()));
       }
     }
   }
 
+  /// Each loop's instructions count as often as its heaviest block runs.
   void addWork(const Function &kernel, const Effects &effects) {
-    MapVector<const Loop *, int> instructions;
-    for (const BasicBlock &block : kernel)
-      instructions[values.loops.getLoopFor(&block)] += static_cast<int>(block.size());
+    std::map<const BasicBlock *, int> accessesIn;
     for (const Access &access : effects.accesses)
-      instructions[values.loops.getLoopFor(access.instruction->getParent())] += accessWeight;
-    for (auto [loop, count] : instructions) {
-      Query query;
-      query.exact = false;
-      if (loop && loop->getLoopDepth() <= GS_MAX_RANK)
-        query = iterationsOf(values, *loop, Detail::Conjunctions);
+      accessesIn[access.instruction->getParent()]++;
+    MapVector<const Loop *, std::pair<const BasicBlock *, int>> levels;
+    for (const BasicBlock &block : kernel) {
+      auto &[heaviest, instructions] = levels[values.loops.getLoopFor(&block)];
+      instructions += accessWeight * accessesIn[&block] + static_cast<int>(block.size());
+      if (!heaviest || std::pair(accessesIn[&block], block.size()) >
+                           std::pair(accessesIn[heaviest], heaviest->size()))
+        heaviest = &block;
+    }
+    Polynomial threads = Atoms::globalThread(0) + Atoms::globalThread(1) + Atoms::globalThread(2);
+    for (const auto &[innermost, level] : levels) {
+      Polynomial runs = threads;
+      for (const Loop *loop = innermost; loop; loop = loop->getParentLoop())
+        runs = runs + Atoms::variable(values.counter(*loop));
       json_array_append_new(
-          work.get(), json_pack("{si si}", "instructions", count, "shape", shapeOf(query, true)));
+          work.get(), json_pack("{si sO}", "instructions", level.second, "runs",
+                                withShapes(splitIntoTerms(values, runs, level.first)).json.get()));
     }
   }
 
@@ -235,17 +196,16 @@ private:
   }
 
   Values values;
-  Lessons &lessons;
-  int spent = 0;
-  bool allBounded = true;
-  std::optional<Integer> unknownAddress;
-  int unboundedShape = -1;
+  const Probes &probes;
+  ShapeMaker &maker;
+  std::set<Reading> &opaque;
+  int sums;
+  bool allBounded = true, overBudget = false;
   size_t checked = 0; ///< How many of `needed` are in `checks`.
-  std::map<Query, int> shapeIndex;
-  std::multimap<std::pair<int, const Access *>, Json> accessesInOrder;
+  std::map<const Shape *, int> shapeIndex;
+  std::map<std::tuple<int, int, const Access *>, Json> accessesInOrder;
   SetVector<int> needed;
-  std::set<std::tuple<int, gs_access_kind, int, int, Polynomial>> seenAccesses;
-  std::set<std::pair<int, Polynomial>> seenChecks;
+  std::set<std::string> seen;
   Json shapes = own(json_array()), accesses = own(json_array());
   Json checks = own(json_array()), work = own(json_array());
 };
@@ -261,12 +221,20 @@ DebugLoc userLocation(const DebugLoc &location) {
   return place;
 }
 
+json_t *toJson(gs_combiner combiner) {
+  return json_pack("[si]", gs_operator_names[combiner.with], combiner.width);
+}
+
 void addFootprints(json_t *summary, const Function &kernel, const Arguments &arguments,
-                   const Effects &effects, const DominatorTree &dominators, const LoopInfo &loops) {
-  // Each failure makes at least one more reading opaque, and an opaque one needs no check.
-  Lessons lessons;
-  while (!FootprintBuilder(arguments, dominators, loops, lessons).build(summary, kernel, effects)) {
-  }
+                   const Effects &effects, const Probes &probes, const DominatorTree &dominators,
+                   const LoopInfo &loops, ShapeCache &cache) {
+  // A failure makes more readings opaque, and an opaque one needs no check.
+  ShapeMaker maker(cache);
+  std::set<Reading> opaque;
+  for (int tries = 1;
+       !FootprintBuilder(arguments, probes, dominators, loops, maker, opaque, tries > mostTries)
+            .build(summary, kernel, effects);)
+    tries++;
 }
 
 } // namespace gridsplit

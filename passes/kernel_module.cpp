@@ -2,6 +2,7 @@
 
 #include "passes/analysis_managers.h"
 #include "passes/inline_ptx.h"
+#include "passes/source_names.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -110,6 +111,7 @@ std::unique_ptr<Module> prepareForAnalysis(const Function &kernel) {
   liftInlinePtx(copy, [](StringRef text) {
     return !text.contains("ctaid") || !(text.contains(".f") || text.contains(".bf"));
   });
+  keepSourceNames(copy);
   // Real kernels wrap round in spite of nsw, so no simplification may rely on it.
   for (Instruction &instruction : instructions(copy))
     if (isa<OverflowingBinaryOperator>(instruction))

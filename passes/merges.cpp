@@ -21,37 +21,25 @@ bool isFixedIn(const Value *value, const Loop &loop, const Arguments &arguments,
              [&](const Value *operand) { return isFixedIn(operand, loop, arguments, depth + 1); });
 }
 
-/// Whether a comparison in the loop looks at the value, perhaps after some arithmetic.
-bool isCompared(const Value &value, const Loop &loop, int depth = 0) {
-  return any_of(value.users(), [&](const User *user) {
-    if (!loop.contains(cast<Instruction>(user)))
-      return false;
-    return isa<ICmpInst>(user) ||
-           (depth < 2 && isa<CastInst, BinaryOperator>(user) && isCompared(*user, loop, depth + 1));
-  });
+/// Buffers that a loop swaps: whichever it is, the pointer is at its start.
+bool isBareArgument(const Value *pointer, const Arguments &arguments,
+                    std::set<const Value *> &seen) {
+  if (!isa<PHINode, SelectInst>(pointer))
+    return arguments.fieldOf(pointer);
+  return !seen.insert(pointer).second ||
+         all_of(drop_begin(cast<User>(pointer)->operand_values(), isa<SelectInst>(pointer)),
+                [&](const Value *each) { return isBareArgument(each, arguments, seen); });
 }
 
-/// The affine factor of each stride that a variable has in either polynomial. Invariant terms that
-/// match no stride count towards stride 1.
-std::map<Monomial, std::array<Polynomial, 2>> byStride(const std::array<Polynomial, 2> &sides) {
-  std::map<Monomial, std::array<Polynomial, 2>> groups;
-  for (const Polynomial &side : sides)
-    for (const auto &[term, factor] : side.terms())
-      if (term.variable != noAtom)
-        groups[term.invariants];
-  for (int i = 0; i < 2; i++)
-    for (const auto &[term, factor] : sides[i].terms()) {
-      if (groups.count(term.invariants))
-        groups[term.invariants][i].add({term.variable, {}}, factor);
-      else
-        groups[{}][i].add(term, factor);
-    }
-  return groups;
+Condition choose(const Condition &test, const Condition &chosen, const Condition &otherwise) {
+  if (chosen.isAlways())
+    return test | otherwise;
+  return otherwise.isAlways() ? (!test) | chosen : (test & chosen) | ((!test) & otherwise);
 }
 } // namespace
 
-std::optional<Integer> Values::select(const Condition &condition, const Integer &chosen,
-                                      const Integer &otherwise, const Instruction &at) {
+Integer Values::select(const Condition &condition, const Integer &chosen, const Integer &otherwise,
+                       const Instruction &at) {
   Integer result{0, chosen.checks | otherwise.checks, chosen.isSigned && otherwise.isSigned,
                  chosen.isUnsigned && otherwise.isUnsigned};
   auto hull = [&](const Polynomial &a, const Polynomial &b) {
@@ -68,42 +56,78 @@ std::optional<Integer> Values::select(const Condition &condition, const Integer 
                      hull(chosen.polynomial, otherwise.polynomial));
     return result;
   }
-  // One variable a stride, so that choosing between two rows stays affine.
-  for (const auto &[stride, factors] : byStride({chosen.polynomial, otherwise.polynomial})) {
-    const auto &[first, second] = factors;
-    Polynomial factor = first;
-    if (!(first == second)) {
-      AtomInfo info;
-      info.kind = AtomInfo::Kind::Defined;
-      info.name = "choice";
-      info.range = hull(first, second);
-
-      info.fromData = atoms.isFromData(first) || atoms.isFromData(second);
-      Atom atom = atoms.add(info);
-      factor = Atoms::variable(atom);
-      atoms[atom].definition = (condition & Condition::equal(factor, first)) |
-                               ((!condition) & Condition::equal(factor, second));
-      if (atoms[atom].definition.hasUnknown()) {
-        atoms[atom].kind = AtomInfo::Kind::Loose;
-        atoms[atom].loop = loops.getLoopFor(at.getParent());
-      }
-    }
-    auto part = Atoms::multiply(factor, Polynomial({noAtom, stride}, 1));
-    if (!part)
-      return std::nullopt;
-    result.polynomial = result.polynomial + *part;
+  // What both sides have stays outside the choice, so that choosing a row leaves the column free.
+  for (const auto &[term, factor] : chosen.polynomial.terms())
+    if (otherwise.polynomial.coefficient(term) == factor &&
+        (term.variable != noAtom || chosen.polynomial == otherwise.polynomial))
+      result.polynomial.add(term, factor);
+  Polynomial first = chosen.polynomial - result.polynomial;
+  Polynomial second = otherwise.polynomial - result.polynomial;
+  if (first == second)
+    return result;
+  AtomInfo info;
+  info.kind = AtomInfo::Kind::Defined;
+  info.name = "choice";
+  info.range = hull(first, second);
+  info.fromData = atoms.isFromData(first) || atoms.isFromData(second);
+  Atom atom = atoms.add(info);
+  Polynomial choice = Atoms::variable(atom);
+  atoms[atom].definition = (condition & Condition::equal(choice, first)) |
+                           ((!condition) & Condition::equal(choice, second));
+  if (atoms[atom].definition.hasUnknown()) {
+    atoms[atom].kind = AtomInfo::Kind::Loose;
+    atoms[atom].loop = loops.getLoopFor(at.getParent());
   }
+  result.polynomial = result.polynomial + choice;
   return result;
+}
+
+/// What holds of a select or a phi, given what holds of its operands.
+Condition Values::mergeConditions(const Instruction &merge, ConditionOf conditionOf) {
+  auto operand = [&](unsigned index) { return conditionOf(merge.getOperand(index)); };
+  const auto *phi = dyn_cast<PHINode>(&merge);
+  if (!phi)
+    return choose(condition(merge.getOperand(0)), operand(1), operand(2));
+  const BasicBlock *block = phi->getParent();
+  if (loops.isLoopHeader(block))
+    return Condition::unknown();
+  auto arrives = [&](unsigned index) {
+    return paths.arrivesFrom(phi->getIncomingBlock(index), block);
+  };
+  // That a loop was not left one way says little of how it was left.
+  bool endsLoop = any_of(phi->blocks(), [&](const BasicBlock *from) {
+    return loops.getLoopFor(from) != loops.getLoopFor(block);
+  });
+  Condition result = endsLoop ? arrives(0) & operand(0) : operand(0);
+  for (unsigned i = 1; i < phi->getNumIncomingValues(); i++)
+    result = endsLoop ? result | (arrives(i) & operand(i)) : choose(arrives(i), operand(i), result);
+  return result;
+}
+
+Condition Values::derivesFrom(const Value *pointer, int offset) {
+  Origins origins = originsOf(pointer, arguments);
+  if (origins.isOneArgument() || !origins.arguments.count(offset))
+    return origins.arguments.count(offset) ? Condition::always() : Condition::never();
+  auto [entry, isNew] = derivations.try_emplace({pointer, offset}, Condition::unknown());
+  if (isNew && isa<PHINode, SelectInst>(pointer))
+    entry->second = mergeConditions(*cast<Instruction>(pointer),
+                                    [&](const Value *each) { return derivesFrom(each, offset); });
+  else if (isNew && isa<GetElementPtrInst, AddrSpaceCastInst>(pointer))
+    entry->second = derivesFrom(cast<Instruction>(pointer)->getOperand(0), offset);
+  return entry->second;
 }
 
 std::optional<Integer> Values::computePhi(const PHINode &phi) {
   const BasicBlock *block = phi.getParent();
+  if (std::set<const Value *> seen;
+      phi.getType()->isPointerTy() && isBareArgument(&phi, arguments, seen))
+    return Integer{};
   if (loops.isLoopHeader(block))
     return induction(phi, *loops.getLoopFor(block));
-  std::optional<Integer> result = integer(phi.getIncomingValue(0));
-  for (unsigned i = 1; result && i < phi.getNumIncomingValues(); i++)
+  Integer result = integer(phi.getIncomingValue(0));
+  for (unsigned i = 1; i < phi.getNumIncomingValues(); i++)
     result = select(paths.arrivesFrom(phi.getIncomingBlock(i), block),
-                    integer(phi.getIncomingValue(i)), *result, phi);
+                    integer(phi.getIncomingValue(i)), result, phi);
   return result;
 }
 
@@ -143,40 +167,12 @@ std::optional<Integer> Values::induction(const PHINode &phi, const Loop &loop) {
   auto step = stepOf(phi.getIncomingValueForBlock(loop.getLoopLatch()), phi, loop);
   if (!step || !step->polynomial.isInvariant())
     return std::nullopt;
-  if (!step->polynomial.constant() && isCompared(phi, loop))
-    return stridedInduction(phi, loop, *step);
+
   Integer start = integer(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
   auto distance = step->polynomial.times(Atoms::variable(counter(loop)));
   if (!distance)
     return std::nullopt;
   return Integer{start.polynomial + *distance, start.checks | step->checks};
-}
-
-/// With a run-time step, `i < n` is not affine in the loop's counter. It is affine in the distance
-/// that i has gone, which stays on one side of zero as long as no step wraps round.
-std::optional<Integer> Values::stridedInduction(const PHINode &phi, const Loop &loop,
-                                                const Integer &step) {
-  const BasicBlock *preheader = loop.getLoopPreheader(), *latch = loop.getLoopLatch();
-  Reading reading{&phi, nullptr};
-  if (opaque.count(reading))
-    return std::nullopt;
-  bool descends = all_of(step.polynomial.terms(), [](const auto &term) { return term.second < 0; });
-  auto forwards = [&](const Polynomial &value) { return descends ? -value : value; };
-  AtomInfo info;
-  info.kind = AtomInfo::Kind::Loose;
-  info.name = "distance";
-  info.range.min = 0;
-  info.loop = &loop;
-  Atom atom = atoms.add(info);
-  atoms[atom].definition = Condition::notNegative(Atoms::variable(atom));
-
-  Integer result = read(phi.getIncomingValueForBlock(preheader), true, *preheader->getTerminator());
-  result = {result.polynomial + forwards(Atoms::variable(atom)), result.checks | step.checks, true};
-  const Instruction &user = *latch->getTerminator();
-  require(result, forwards(step.polynomial), latch, user, reading);
-  require(result, -forwards(result.polynomial + step.polynomial) + largestValue(bitsOf(&phi), true),
-          latch, user, reading);
-  return result;
 }
 
 } // namespace gridsplit

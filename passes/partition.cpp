@@ -3,16 +3,18 @@
 #include "host-transform/host_pass.h"
 #include "passes/database.h"
 #include "passes/inline_ptx.h"
+#include "passes/inspector.h"
 #include "passes/kernel_module.h"
+#include "passes/part_function.h"
 #include "passes/passes.h"
 #include "support/array.h"
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -20,12 +22,6 @@ using namespace llvm;
 namespace gridsplit {
 
 namespace {
-/// In the order of gs_part_arguments.
-constexpr std::array<Intrinsic::ID, 6> gridRegisters = {
-    Intrinsic::nvvm_read_ptx_sreg_ctaid_x,  Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
-    Intrinsic::nvvm_read_ptx_sreg_ctaid_z,  Intrinsic::nvvm_read_ptx_sreg_nctaid_x,
-    Intrinsic::nvvm_read_ptx_sreg_nctaid_y, Intrinsic::nvvm_read_ptx_sreg_nctaid_z};
-
 Error failure(const Twine &cause) {
   return createStringError(cause);
 }
@@ -37,56 +33,39 @@ bool namesGrid(StringRef assembly) {
 bool readsGrid(const Function &function) {
   return any_of(reachableFrom(function), [](const GlobalValue *value) {
     const auto *callee = dyn_cast<Function>(value);
-    return callee && (is_contained(gridRegisters, callee->getIntrinsicID()) ||
+    return callee && (isGridRegister(callee->getIntrinsicID()) ||
                       any_of(instructions(callee), [](const Instruction &instruction) {
                         return namesGrid(assemblyOf(instruction));
                       }));
   });
 }
 
-Function *cloneWithPartArguments(Function &kernel, const Twine &name) {
-  SmallVector<Type *> types(kernel.getFunctionType()->params());
-  types.append(gridRegisters.size(), Type::getInt32Ty(kernel.getContext()));
-  Function *part = Function::Create(FunctionType::get(kernel.getReturnType(), types, false),
-                                    Function::ExternalLinkage, name, kernel.getParent());
-  ValueToValueMapTy copies;
-  for (Argument &argument : kernel.args())
-    copies[&argument] = part->getArg(argument.getArgNo());
-  SmallVector<ReturnInst *> returns;
-  CloneFunctionInto(part, &kernel, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
-  return part;
-}
-
-/// On a kernel, the name of its part.
-constexpr StringLiteral partAttribute = "gridsplit-part";
+/// On a kernel: the name of its part, and whether that translates its accesses.
+constexpr StringLiteral partAttribute = "gridsplit-part",
+                        translatesAttribute = "gridsplit-translates";
 
 void addPart(Function &kernel) {
+  PartKind kind =
+      kernel.hasFnAttribute(translatesAttribute) ? PartKind::Translating : PartKind::Placed;
+  ValueToValueMapTy copies;
   Function *part =
-      cloneWithPartArguments(kernel, kernel.getFnAttribute(partAttribute).getValueAsString());
+      cloneAsPart(kernel, *kernel.getParent(),
+                  kernel.getFnAttribute(partAttribute).getValueAsString(), kind, copies);
   part->removeFnAttr(partAttribute);
-
-  for (Instruction &instruction : make_early_inc_range(instructions(part))) {
-    auto *call = dyn_cast<CallInst>(&instruction);
-    const auto *which = call ? find(gridRegisters, call->getIntrinsicID()) : gridRegisters.end();
-    if (which == gridRegisters.end())
-      continue;
-    auto index = static_cast<unsigned>(which - gridRegisters.begin());
-    Argument *argument = part->getArg(kernel.arg_size() + index);
-    // The optimiser knows these limits of the registers, and the part should lose nothing.
-    argument->addAttr(Attribute::get(
-        kernel.getContext(), Attribute::Range,
-        ConstantRange(APInt(32, index / 3), APInt(32, index % 3 ? 1U << 16 : 1U << 31))));
-    IRBuilder<> builder(call);
-    call->replaceAllUsesWith(
-        index < 3 ? builder.CreateAdd(builder.Insert(call->clone()), argument, "", true, true)
-                  : argument);
-    call->eraseFromParent();
-  }
+  finishPart(*part, kind);
 }
 
 void prepareAndAddPart(Function &kernel, const gs_summary &summary) {
-  inlineCalls(kernel, readsGrid);
-  liftInlinePtx(kernel, namesGrid);
+  if (summary.inspector.fingerprint)
+    addInspector(kernel, summary);
+  // What the part must change has to be in the kernel's own body.
+  inlineCalls(kernel,
+              [&](const Function &callee) { return summary.translates || readsGrid(callee); });
+  liftInlinePtx(kernel, [&](StringRef assembly) {
+    return namesGrid(assembly) || (summary.translates && assembly.contains('['));
+  });
+  if (summary.translates)
+    kernel.addFnAttr(translatesAttribute);
   // The runtime copies these by name, so the optimiser must leave them whole.
   GS_EACH (variable, summary.variables)
     appendToCompilerUsed(*kernel.getParent(), {kernel.getParent()->getNamedValue(variable->name)});

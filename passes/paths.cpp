@@ -46,8 +46,12 @@ Condition Paths::edge(const BasicBlock *from, const BasicBlock *to) {
 }
 
 Condition Paths::arrivesFrom(const BasicBlock *from, const BasicBlock *to) {
+  return between(anchor(to), from) & edge(from, to);
+}
+
+Condition Paths::mayArriveFrom(const BasicBlock *from, const BasicBlock *to) {
   const BasicBlock *left = from;
-  // Which exit a loop takes is not modelled: only that the loop was entered.
+  // Which exit a loop takes seldom bounds what follows, and would burden all its queries.
   for (const Loop *loop = loops.getLoopFor(from); loop && !loop->contains(to);
        loop = loop->getParentLoop())
     left = loop->getLoopPreheader();
@@ -62,7 +66,7 @@ Condition Paths::afterAnchor(const BasicBlock *block) {
   if (start && !loops.isLoopHeader(block) && !alwaysFollows(start, block)) {
     condition = Condition::never();
     for (const BasicBlock *predecessor : predecessors(block))
-      condition = condition | arrivesFrom(predecessor, block);
+      condition = condition | mayArriveFrom(predecessor, block);
   }
   return known.emplace(block, condition).first->second;
 }

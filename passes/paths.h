@@ -23,12 +23,14 @@ public:
   Condition continues(const llvm::Loop &loop);
 
   /// Control came from `from`, given that it has arrived at `to`, which is no loop header.
+  /// If that leaves a loop, the condition is on its last iteration.
   Condition arrivesFrom(const llvm::BasicBlock *from, const llvm::BasicBlock *to);
 
 private:
   const llvm::BasicBlock *anchor(const llvm::BasicBlock *block) const;
   bool alwaysFollows(const llvm::BasicBlock *start, const llvm::BasicBlock *block) const;
   Condition edge(const llvm::BasicBlock *from, const llvm::BasicBlock *to);
+  Condition mayArriveFrom(const llvm::BasicBlock *from, const llvm::BasicBlock *to);
   Condition afterAnchor(const llvm::BasicBlock *block);
   Condition between(const llvm::BasicBlock *start, const llvm::BasicBlock *block);
 

@@ -38,10 +38,12 @@ std::set<Atom> Polynomial::variables() const {
   return found;
 }
 
-bool Polynomial::isAffine() const {
-  return std::all_of(coefficients.begin(), coefficients.end(), [](const auto &entry) {
-    return entry.first.variable == noAtom || entry.first.invariants.empty();
-  });
+Polynomial Polynomial::factorOf(Atom variable) const {
+  Polynomial found;
+  for (auto entry = coefficients.lower_bound({variable, {}});
+       entry != coefficients.end() && entry->first.variable == variable; ++entry)
+    found.add({noAtom, entry->first.invariants}, entry->second);
+  return found;
 }
 
 bool Polynomial::isModest() const {

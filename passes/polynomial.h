@@ -41,8 +41,8 @@ public:
   std::optional<int64_t> constant() const;
   std::set<Atom> variables() const;
   bool isInvariant() const { return variables().empty(); }
-  /// No variable has an invariant for a factor, so isl can take it.
-  bool isAffine() const;
+  /// What `variable` is multiplied by.
+  Polynomial factorOf(Atom variable) const;
   /// Small enough that sums of a few such polynomials cannot overflow a coefficient.
   bool isModest() const;
 

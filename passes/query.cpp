@@ -1,6 +1,7 @@
 #include "passes/query.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <numeric>
 
@@ -9,53 +10,74 @@ using namespace llvm;
 namespace gridsplit {
 
 namespace {
-constexpr size_t mostDefinitions = 24;
+constexpr size_t mostDefinitions = 40;
+
+bool mentions(const Condition &condition, Atom atom) {
+  return condition.variables().count(atom);
+}
+
+/// Takes out of `value` what its terms have in common, so that accesses can share the rest.
+Polynomial takeStride(Polynomial &value) {
+  std::set<Atom> variables = value.variables();
+  if (variables.empty())
+    return 0;
+  if (variables.size() == 1)
+    return std::exchange(value, Atoms::variable(*variables.begin())).factorOf(*variables.begin());
+  int64_t common = 0;
+  for (const auto &[term, factor] : value.terms())
+    common = std::gcd(common, factor);
+  common = value.terms().begin()->second < 0 ? -common : common;
+  Polynomial rest;
+  for (const auto &[term, factor] : value.terms())
+    rest.add(term, factor / common);
+  value = rest;
+  return common;
+}
 
 class QueryBuilder {
 public:
-  QueryBuilder(Values &values, Polynomial value, const BasicBlock *block, Detail detail)
-      : values(values), atoms(values.atoms), detail(detail), value(std::move(value)) {
-    sum.query.exact = detail == Detail::Full;
-    markRelevant(this->value.variables());
-    for (const Loop *loop = values.loops.getLoopFor(block); loop; loop = loop->getParentLoop())
-      addLoop(*loop);
-    addCondition(values.paths.reaches(block));
-    addDefinitions();
+  QueryBuilder(Values &values, const Polynomial &value, const BasicBlock *block,
+               const Condition &also)
+      : values(values), atoms(values.atoms), block(block) {
+    whole.value = value;
+    markRelevant(value.variables());
+    use(value.variables());
+    addCondition(relax(values.paths.reaches(block) & also));
+    // The list grows, since a definition has variables of its own.
+    for (size_t next = 0; next < used.size(); next++)
+      define(used[next]);
     for (int axis = 0; axis < 3; axis++)
       addGridRange(axis);
   }
 
-  StridedSum split() {
-    EquivalenceClasses<Atom> related = relatedVariables();
-    // Variables that no condition ties together get a subscript each, and their box is exact.
-    std::map<std::pair<Monomial, Atom>, Polynomial> groups;
-    for (const auto &[term, factor] : value.terms()) {
-      if (term.variable == noAtom)
-        sum.offset.add(term, factor);
-      else
-        groups[{term.invariants, related.getOrInsertLeaderValue(term.variable)}].add(
-            {term.variable, {}}, factor);
-    }
-    std::set<std::pair<Polynomial, Polynomial>> dimensions;
-    for (const auto &[key, group] : groups) {
-      int64_t common = 0;
-      for (const auto &[term, factor] : group.terms())
-        common = std::gcd(common, factor);
-      if (group.terms().begin()->second < 0)
-        common = -common;
-      Polynomial subscript;
-      for (const auto &[term, factor] : group.terms())
-        subscript.add(term, factor / common);
-      dimensions.emplace(subscript, Polynomial({noAtom, key.first}, common));
-    }
-    for (const auto &[subscript, stride] : dimensions) {
-      sum.query.subscripts.push_back(subscript);
-      sum.strides.push_back(stride);
-    }
+  QuerySum split() {
+    EquivalenceClasses<Atom> related;
+    auto relate = [&](const std::set<Atom> &variables) {
+      for (Atom atom : variables)
+        related.unionSets(*variables.begin(), atom);
+    };
+    for (const Condition &condition : whole.conditions)
+      relate(condition.variables());
+    for (const QueryLoop &loop : whole.loops)
+      relate(loop.continues.variables());
+
+    std::map<Atom, Query> groups;
+    auto groupOf = [&](const std::set<Atom> &variables) -> Query & {
+      if (variables.empty())
+        return groups[noAtom];
+      related.insert(*variables.begin());
+      return groups[*min_element(related.members(*variables.begin()))];
+    };
+    for (const auto &[term, factor] : whole.value.terms())
+      (term.variable == noAtom ? sum.offset : groupOf({term.variable}).value).add(term, factor);
+    for (const Condition &condition : whole.conditions)
+      groupOf(condition.variables()).conditions.insert(condition);
+    for (const QueryLoop &loop : whole.loops)
+      groupOf({loop.counter}).loops.push_back(loop);
+    for (auto &[leader, query] : groups)
+      sum.terms.push_back({takeStride(query.value), query});
     return sum;
   }
-
-  Query &query() { return sum.query; }
 
 private:
   void markRelevant(const std::set<Atom> &variables) {
@@ -64,8 +86,10 @@ private:
         markRelevant(atoms[atom].definition.variables());
   }
 
+  void use(const std::set<Atom> &variables) { used.insert_range(variables); }
+
   Condition widened() {
-    sum.query.exact = false;
+    sum.exact = false;
     return Condition::always();
   }
 
@@ -73,9 +97,6 @@ private:
   Condition relax(const Condition &condition, function_ref<bool(Atom)> keep = nullptr) {
     Condition result = Condition::always();
     for (const Condition &conjunct : condition.conjuncts()) {
-      bool isAlternative = conjunct.kind() == Condition::Kind::Any;
-      if (detail == Detail::None || (detail == Detail::Conjunctions && isAlternative))
-        continue;
       Checks checks;
       Condition kept = conjunct.mapLeaves([&](const Condition &leaf) {
         bool usable = all_of(leaf.value().variables(), [&](Atom atom) {
@@ -87,7 +108,7 @@ private:
         return Condition::notNegative(leaf.value());
       });
       // A condition that was dropped needs no check, but must-write relies on "always" as well.
-      if (!kept.isAlways() || sum.query.exact)
+      if (!kept.isAlways() || sum.exact)
         sum.checks = sum.checks | checks;
       result = result & kept;
     }
@@ -95,44 +116,72 @@ private:
   }
 
   void addCondition(const Condition &condition) {
+    // A formula that grows too large turns partly unknown.
     for (const Condition &conjunct : relax(condition).conjuncts())
-      sum.query.conditions.insert(conjunct);
+      whole.conditions.insert(conjunct);
+    use(condition.variables());
+  }
+
+  void define(Atom atom) {
+    const AtomInfo &info = atoms[atom];
+    if (info.kind == AtomInfo::Kind::Grid)
+      return;
+    if (info.kind == AtomInfo::Kind::Counter)
+      return addLoop(atom);
+    if (info.kind == AtomInfo::Kind::Loose)
+      widened();
+    addCondition(++definitions <= mostDefinitions ? relax(info.definition) : widened());
   }
 
   // Polly asks that all earlier iterations went on, and holds a parameter fixed over them.
-  void addLoop(const Loop &loop) {
-    Atom counter = values.counter(loop);
+  void addLoop(Atom counter) {
+    const Loop &loop = *atoms[counter].loop;
+    if (!counters.insert(counter).second)
+      return;
+    // After a loop, its counter has just one of the values that it took.
+    if (!loop.contains(block))
+      widened();
+    addCondition(Condition::notNegative(Atoms::variable(counter)));
     Condition continues = relax(values.paths.continues(loop), [&](Atom atom) {
       return atom == counter || !atoms.variesIn(atom, loop);
     });
-    sum.query.loops.insert(sum.query.loops.begin(), {counter, continues});
-  }
-
-  std::set<Atom> usedVariables() const {
-    std::set<Atom> used = value.variables();
-    for (const Condition &condition : sum.query.conditions)
-      used.merge(condition.variables());
-    for (const QueryLoop &loop : sum.query.loops)
-      used.merge(loop.continues.variables());
-    return used;
-  }
-
-  void addDefinitions() {
-    std::set<Atom> done;
-    for (const QueryLoop &loop : sum.query.loops)
-      done.insert(loop.counter);
-    size_t definitions = 0;
-    for (size_t before = SIZE_MAX; before != done.size();) {
-      before = done.size();
-      for (Atom atom : usedVariables()) {
-        if (atoms[atom].kind == AtomInfo::Kind::Grid || !done.insert(atom).second)
-          continue;
-        // That includes the counter of a loop that has ended.
-        if (atoms[atom].kind != AtomInfo::Kind::Defined)
-          widened();
-        addCondition(++definitions <= mostDefinitions ? atoms[atom].definition : widened());
-      }
+    Condition affine = Condition::always();
+    for (const Condition &test : continues.conjuncts()) {
+      bool isAffine = mentions(test, counter);
+      test.forEachLeaf([&](const Condition &leaf) {
+        isAffine &= leaf.value().factorOf(counter).constant().has_value();
+      });
+      if (isAffine)
+        affine = affine & test;
+      else
+        addStridedTest(counter, test);
     }
+    if (affine.isAlways())
+      return;
+    for (Atom other : affine.variables())
+      if (atoms[other].kind == AtomInfo::Kind::Counter)
+        addLoop(other);
+    use(affine.variables());
+    whole.loops.push_back({counter, relax(affine)});
+  }
+
+  /// With a run-time step, `i < n` is beyond Polly. But a linear test that held in the first and
+  /// the latest iteration held in all between.
+  void addStridedTest(Atom counter, const Condition &test) {
+    auto at = [&](const Polynomial &iteration) {
+      return test.mapLeaves([&](const Condition &leaf) {
+        auto moved = leaf.value().factorOf(counter).times(iteration - Atoms::variable(counter));
+        return moved ? Condition::notNegative(leaf.value() + *moved) : widened();
+      });
+    };
+    Polynomial iteration = Atoms::variable(counter);
+    bool isLinear = test.kind() == Condition::Kind::NotNegative;
+    if (!isLinear && mentions(test, counter))
+      widened();
+    if (isLinear && whole.conditions.count(test))
+      addCondition(at(0));
+    else
+      addCondition(Condition::notNegative(-iteration) | (at(0) & at(iteration - 1)));
   }
 
   template <typename Rewrite> void rewritePolynomials(Rewrite rewrite) {
@@ -140,98 +189,77 @@ private:
       return condition.mapLeaves(
           [&](const Condition &leaf) { return Condition::notNegative(rewrite(leaf.value())); });
     };
-    value = rewrite(value);
+    whole.value = rewrite(whole.value);
     std::set<Condition> conditions;
-    for (const Condition &condition : sum.query.conditions)
+    for (const Condition &condition : whole.conditions)
       conditions.insert(inCondition(condition));
-    sum.query.conditions = conditions;
-    for (QueryLoop &loop : sum.query.loops)
+    whole.conditions = conditions;
+    for (QueryLoop &loop : whole.loops)
       loop.continues = inCondition(loop.continues);
   }
 
-  /// blockOffset takes only multiples of blockDim, which isl cannot say. Its sum with threadIdx
-  /// takes every value, so that sum stands in for both where neither occurs alone.
-  void useGlobalThread(int axis) {
+  /// Where blockIdx and threadIdx occur only as blockIdx * blockDim + threadIdx, one variable can
+  /// stand for both.
+  bool useGlobalThread(int axis) {
     Atom thread = Atoms::grid(GridVariable::Thread, axis);
-    Atom offset = Atoms::grid(GridVariable::BlockOffset, axis);
-    bool onlySummed = true;
-    rewritePolynomials([&](const Polynomial &polynomial) {
-      for (const auto &[term, factor] : polynomial.terms())
-        if (term.variable == thread || term.variable == offset)
-          onlySummed &=
-              polynomial.coefficient({thread + offset - term.variable, term.invariants}) == factor;
-      return polynomial;
+    Atom index = Atoms::grid(GridVariable::Block, axis);
+    bool onlySummed = used.contains(thread);
+    whole.forEachPolynomial([&](const Polynomial &polynomial) {
+      onlySummed =
+          onlySummed && polynomial.factorOf(thread).times(Atoms::builtin(GS_BLOCK_DIM, axis)) ==
+                            polynomial.factorOf(index);
     });
-    if (!onlySummed)
-      return;
-    rewritePolynomials([&](const Polynomial &polynomial) {
-      Polynomial result;
-      for (const auto &[term, factor] : polynomial.terms())
-        if (term.variable == offset)
-          result.add({Atoms::grid(GridVariable::GlobalThread, axis), term.invariants}, factor);
-        else if (term.variable != thread)
-          result.add(term, factor);
-      return result;
-    });
+    if (onlySummed)
+      rewritePolynomials([&](const Polynomial &polynomial) {
+        Polynomial result;
+        for (const auto &[term, factor] : polynomial.terms())
+          if (term.variable == thread)
+            result.add({Atoms::grid(GridVariable::GlobalThread, axis), term.invariants}, factor);
+          else if (term.variable != index)
+            result.add(term, factor);
+        return result;
+      });
+    return onlySummed;
   }
 
   void addGridRange(int axis) {
-    useGlobalThread(axis);
-    std::set<Atom> used = usedVariables();
     auto builtin = [&](gs_builtin which) { return Atoms::builtin(which, axis); };
     auto bound = [&](GridVariable which, const Polynomial &first, const Polynomial &last) {
-      Atom atom = Atoms::grid(which, axis);
-      if (!used.count(atom))
-        return false;
-      sum.query.conditions.insert(Condition::between(first, Atoms::variable(atom), last));
-      sum.query.facts.insert(Condition::between(0, first, last));
-      return true;
+      Polynomial variable = Atoms::variable(Atoms::grid(which, axis));
+      whole.conditions.insert(Condition::notNegative(variable - first));
+      whole.conditions.insert(Condition::notNegative(last - variable));
     };
-    bound(GridVariable::Thread, 0, builtin(GS_BLOCK_DIM) - 1);
-    bool block = bound(GridVariable::Block, builtin(GS_FIRST_BLOCK), builtin(GS_LAST_BLOCK));
-    bool global =
-        bound(GridVariable::GlobalThread, builtin(GS_FIRST_THREAD), builtin(GS_LAST_THREAD));
-    bool offset = bound(GridVariable::BlockOffset, builtin(GS_FIRST_THREAD),
-                        builtin(GS_LAST_THREAD) - builtin(GS_BLOCK_DIM) + 1);
-    if (offset || (block && global))
-      widened();
-  }
-
-  EquivalenceClasses<Atom> relatedVariables() const {
-    EquivalenceClasses<Atom> related;
-    auto relate = [&](const Condition &condition) {
-      for (const Condition &conjunct : condition.conjuncts()) {
-        std::set<Atom> variables = conjunct.variables();
-        for (Atom atom : variables)
-          related.unionSets(*variables.begin(), atom);
-      }
-    };
-    for_each(sum.query.conditions, relate);
-    for (const QueryLoop &loop : sum.query.loops)
-      relate(loop.continues);
-    return related;
+    if (useGlobalThread(axis))
+      return bound(GridVariable::GlobalThread, builtin(GS_FIRST_THREAD), builtin(GS_LAST_THREAD));
+    if (used.contains(Atoms::grid(GridVariable::Thread, axis)))
+      bound(GridVariable::Thread, 0, builtin(GS_BLOCK_DIM) - 1);
+    if (used.contains(Atoms::grid(GridVariable::Block, axis)))
+      bound(GridVariable::Block, builtin(GS_FIRST_BLOCK), builtin(GS_LAST_BLOCK));
   }
 
   Values &values;
   const Atoms &atoms;
-  Detail detail;
-  Polynomial value;
-  std::set<Atom> relevant;
-  StridedSum sum;
+  const BasicBlock *block;
+  Query whole;
+  SetVector<Atom> used;
+  std::set<Atom> relevant, counters;
+  size_t definitions = 0;
+  QuerySum sum;
 };
 } // namespace
 
-StridedSum splitByStride(Values &values, const Polynomial &value, const BasicBlock *block,
-                         Detail detail) {
-  return QueryBuilder(values, value, block, detail).split();
+void Query::forEachPolynomial(const std::function<void(const Polynomial &)> &visit) const {
+  auto visitLeaf = [&](const Condition &leaf) { visit(leaf.value()); };
+  visit(value);
+  for (const Condition &condition : conditions)
+    condition.forEachLeaf(visitLeaf);
+  for (const QueryLoop &loop : loops)
+    loop.continues.forEachLeaf(visitLeaf);
 }
 
-Query iterationsOf(Values &values, const Loop &loop, Detail detail) {
-  Query query = QueryBuilder(values, 0, loop.getHeader(), detail).query();
-  for (const QueryLoop &level : query.loops)
-    query.subscripts.push_back(Atoms::variable(level.counter));
-  query.exact = false;
-  return query;
+QuerySum splitIntoTerms(Values &values, const Polynomial &value, const BasicBlock *block,
+                        const Condition &also) {
+  return QueryBuilder(values, value, block, also).split();
 }
 
 } // namespace gridsplit

@@ -1,5 +1,5 @@
-// An address or a checked value, split into invariant strides and affine subscripts, together with
-// the conditions under which it is computed.
+// An address or a checked value, split into independent terms, each with the conditions under
+// which it is computed.
 #pragma once
 
 #include "passes/values.h"
@@ -8,42 +8,34 @@ namespace gridsplit {
 
 struct QueryLoop {
   Atom counter;
-  Condition continues;
-
-  bool operator<(const QueryLoop &other) const {
-    return std::tie(counter, continues) < std::tie(other.counter, other.continues);
-  }
+  Condition continues; ///< Affine in the counter. Its other variables are fixed in the loop.
 };
 
-/// All that Polly and isl need to bound a tuple of subscripts. Holds no unknown leaf.
+/// The values of a polynomial where some conditions hold. Has no unknown leaf.
 struct Query {
-  std::vector<QueryLoop> loops; ///< Outermost first.
+  Polynomial value;
+  std::vector<QueryLoop> loops; ///< Each comes after those whose counters it uses.
   std::set<Condition> conditions;
-  std::set<Condition> facts; ///< True of the invariants at every launch.
-  std::vector<Polynomial> subscripts;
-  bool exact = true; ///< Every point that the conditions allow is really reached.
 
-  bool operator<(const Query &other) const {
-    return std::tie(loops, conditions, subscripts, exact) <
-           std::tie(other.loops, other.conditions, other.subscripts, other.exact);
-  }
+  void forEachPolynomial(const std::function<void(const Polynomial &)> &visit) const;
 };
 
-/// How many of the conditions to keep. Fewer give wider bounds, sooner.
-enum class Detail : uint8_t { Full, Conjunctions, None };
-
-/// offset + the sum of strides[i] * query.subscripts[i].
-struct StridedSum {
-  Polynomial offset;
-  std::vector<Polynomial> strides;
+struct QueryTerm {
+  Polynomial stride; ///< Zero if all that matters is whether the conditions can hold.
   Query query;
-  Checks checks; ///< Those that the conditions rely on.
 };
 
-StridedSum splitByStride(Values &values, const Polynomial &value, const llvm::BasicBlock *block,
-                         Detail detail);
+/// offset + the sum of each term's stride times its query's value. No two terms share a variable,
+/// so the x and y of a stencil are two small sets and not one large one.
+struct QuerySum {
+  Polynomial offset;
+  std::vector<QueryTerm> terms;
+  Checks checks;     ///< Those that the conditions rely on.
+  bool exact = true; ///< Every point that the conditions allow is really reached.
+};
 
-/// The iterations of `loop` and of the loops round it.
-Query iterationsOf(Values &values, const llvm::Loop &loop, Detail detail);
+/// `value`, whenever `block` runs and `also` holds.
+QuerySum splitIntoTerms(Values &values, const Polynomial &value, const llvm::BasicBlock *block,
+                        const Condition &also = Condition::always());
 
 } // namespace gridsplit

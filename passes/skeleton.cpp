@@ -9,18 +9,10 @@ namespace gridsplit {
 namespace {
 std::set<Term> freeTerms(const Query &query) {
   std::set<Term> terms;
-  auto collect = [&](const Polynomial &polynomial) {
+  query.forEachPolynomial([&](const Polynomial &polynomial) {
     for (const auto &[term, factor] : polynomial.terms())
       terms.insert(term);
-  };
-  auto collectLeaves = [&](const Condition &condition) {
-    condition.forEachLeaf([&](const Condition &leaf) { collect(leaf.value()); });
-  };
-  for_each(query.subscripts, collect);
-  for_each(query.conditions, collectLeaves);
-  for_each(query.facts, collectLeaves);
-  for (const QueryLoop &loop : query.loops)
-    collectLeaves(loop.continues);
+  });
   for (const QueryLoop &loop : query.loops)
     terms.erase({loop.counter, {}});
   terms.erase(Term{});
@@ -46,8 +38,7 @@ public:
   void build() {
     builder.SetInsertPoint(newBlock());
     jumpToNewBlock();
-    for (const Condition &fact : query.facts)
-      skeleton.facts.push_back(storeIf(fact));
+
     buildNest(0);
     jumpToNewBlock();
     builder.CreateRetVoid();
@@ -83,9 +74,9 @@ private:
     return result ? result : builder.getInt1(isAll);
   }
 
-  const Instruction *store(const Polynomial &subscript) {
+  const Instruction *store() {
     Value *array = skeleton.function->getArg(skeleton.function->arg_size() - 1);
-    return builder.CreateStore(builder.getInt8(0), builder.CreatePtrAdd(array, emit(subscript)));
+    return builder.CreateStore(builder.getInt8(0), array);
   }
 
   // One combined guard makes Polly give up, so each has its own store and isl intersects them.
@@ -93,16 +84,15 @@ private:
     BasicBlock *taken = newBlock(), *after = newBlock();
     builder.CreateCondBr(emit(condition), taken, after);
     builder.SetInsertPoint(taken);
-    const Instruction *marker = store(0);
+    const Instruction *marker = store();
     builder.CreateBr(after);
     builder.SetInsertPoint(after);
     return marker;
   }
 
   void buildBody() {
-    skeleton.iteration = store(0);
-    for (const Polynomial &subscript : query.subscripts)
-      skeleton.subscripts.push_back(store(subscript));
+    skeleton.iteration = store();
+
     for (const Condition &condition : query.conditions)
       skeleton.conditions.push_back(storeIf(condition));
   }
@@ -122,8 +112,7 @@ private:
                          builder.GetInsertBlock());
     // Polly silently drops the parameter values that make a loop endless, so every loop has an end.
     Value *again = builder.CreateICmpSLT(counter, nextArgument++);
-    if (!loop.continues.isAlways())
-      again = builder.CreateAnd(again, emit(loop.continues));
+    again = builder.CreateAnd(again, emit(loop.continues));
     BasicBlock *exit = newBlock();
     builder.CreateCondBr(again, counter->getParent(), exit);
     builder.SetInsertPoint(exit);

@@ -1,5 +1,5 @@
-// A query as a function that Polly can model: its loops, an `if` for each condition and a dummy
-// store for each subscript, all in 64-bit arithmetic that cannot wrap.
+// A query as a function that Polly can model: its loops, and a dummy store under an `if` for each
+// condition, all in 64-bit arithmetic that cannot wrap.
 #pragma once
 
 #include "passes/query.h"
@@ -16,9 +16,8 @@ struct Skeleton {
   /// What each integer argument stands for. The arguments that merely end a loop are absent.
   std::map<const llvm::Value *, Term> parameters;
   const llvm::Instruction *iteration = nullptr; ///< Runs in every iteration of the nest.
-  std::vector<const llvm::Instruction *> subscripts;
+
   std::vector<const llvm::Instruction *> conditions;
-  std::vector<const llvm::Instruction *> facts;
 };
 
 } // namespace gridsplit

@@ -1,5 +1,7 @@
 #include "passes/values.h"
 
+#include "passes/source_names.h"
+
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -92,12 +94,37 @@ Integer Values::integer(const Value *value) {
   if (auto found = integers.find(value); found != integers.end())
     return found->second;
   SaveAndRestore deeper(depth, depth + 1);
+  auto firstNew = static_cast<Atom>(atoms.all().size());
   std::optional<Integer> result;
   if (depth < deepestExpression && isModelled(value))
     result = compute(value);
   if (!result || !result->polynomial.isModest())
     result = loose(value, Range::ofType(bitsOf(value), true));
+  nameAfterSource(*value, result->polynomial, firstNew);
   return integers.emplace(value, *result).first->second;
+}
+
+void Values::nameAfterSource(const Value &value, const Polynomial &polynomial, Atom firstNew) {
+  std::string name = sourceName(value);
+  if (name.empty())
+    return;
+  for (int axis = 0; axis < 3; axis++)
+    if (polynomial == Atoms::globalThread(axis))
+      atoms.nameAfterSource(Atoms::grid(GridVariable::GlobalThread, axis), name);
+  // An older invariant's name may be in the text of others already.
+  auto newest = static_cast<Atom>(atoms.all().size() - 1);
+  if (newest >= firstNew && polynomial == atoms.polynomial(newest) && !arguments.fieldOf(&value))
+    atoms.nameAfterSource(newest, name);
+}
+
+Integer Values::sweep(const Value *length, const Instruction &user) {
+  Integer end = read(length, false, user);
+  AtomInfo info;
+  info.kind = AtomInfo::Kind::Sweep;
+  info.name = "byte";
+  Atom atom = atoms.add(info);
+  atoms[atom].definition = Condition::between(0, Atoms::variable(atom), end.polynomial - 1);
+  return {Atoms::variable(atom), end.checks};
 }
 
 std::optional<Integer> Values::compute(const Value *value) {
@@ -201,34 +228,29 @@ Condition Values::condition(const Value *value) {
 
 Condition Values::computeCondition(const Value *value) {
   if (const auto *constant = dyn_cast<ConstantInt>(value))
-    return constant->isOne() ? Condition::always() : Condition::never();
+    return constant->getValue()[0] ? Condition::always() : Condition::never();
   if (const auto *comparison = dyn_cast<ICmpInst>(value))
     return compare(*comparison);
+  if (const Field *field = arguments.fieldOf(value); field && value->getType()->isIntegerTy())
+    return Condition::notNegative(
+        atoms.derive("and(" + atoms[scalar(*field)].name + ", 1)", {0, 1}) - 1);
   const auto *instruction = dyn_cast<Instruction>(value);
-  if (!instruction)
+  if (!instruction || !value->getType()->isIntegerTy())
     return Condition::unknown();
   auto operand = [&](int index) { return condition(instruction->getOperand(index)); };
-  auto choose = [](const Condition &test, const Condition &chosen, const Condition &otherwise) {
-    if (chosen.isAlways())
-      return test | otherwise;
-    return otherwise.isAlways() ? (!test) | chosen : (test & chosen) | ((!test) & otherwise);
-  };
-  if (const auto *phi = dyn_cast<PHINode>(value); phi && !loops.isLoopHeader(phi->getParent())) {
-    Condition result = operand(0);
-    for (int i = 1; i < static_cast<int>(phi->getNumIncomingValues()); i++)
-      result =
-          choose(paths.arrivesFrom(phi->getIncomingBlock(i), phi->getParent()), operand(i), result);
-    return result;
-  }
   switch (instruction->getOpcode()) {
   case Instruction::And:
     return operand(0) & operand(1);
   case Instruction::Or:
     return operand(0) | operand(1);
   case Instruction::Xor:
-    return choose(operand(1), !operand(0), operand(0));
+    return (operand(0) & !operand(1)) | ((!operand(0)) & operand(1));
   case Instruction::Select:
-    return choose(operand(0), operand(1), operand(2));
+  case Instruction::PHI:
+    return mergeConditions(*instruction, [&](const Value *each) { return condition(each); });
+  case Instruction::ZExt:
+  case Instruction::SExt:
+  case Instruction::Trunc:
   case Instruction::Freeze:
     return operand(0);
   default:

@@ -40,7 +40,12 @@ public:
   Values &operator=(const Values &) = delete;
 
   Integer integer(const llvm::Value *value);
+  /// That its lowest bit is set: a `bool` is a byte until it is tested.
   Condition condition(const llvm::Value *value);
+  /// That `pointer` comes from the argument at `offset`.
+  Condition derivesFrom(const llvm::Value *pointer, int offset);
+  /// A variable that takes each value from 0 to below the unsigned `length`.
+  Integer sweep(const llvm::Value *length, const llvm::Instruction &user);
   Atom counter(const llvm::Loop &loop);
   /// The invariant that an integer field holds.
   Atom scalar(const Field &field);
@@ -61,30 +66,46 @@ private:
   std::optional<Integer> computeCast(const llvm::Instruction &cast);
   Condition computeCondition(const llvm::Value *value);
   Condition compare(const llvm::ICmpInst &comparison);
+  void nameAfterSource(const llvm::Value &value, const Polynomial &polynomial, Atom firstNew);
 
-  // arithmetic.cpp: sums, products, quotients and masks.
+  // arithmetic.cpp: sums, products and quotients.
   std::optional<Integer> computeBinary(const llvm::BinaryOperator &operation);
   std::optional<Integer> divide(const llvm::BinaryOperator &operation, bool isSigned,
                                 bool wantsRemainder);
+  Integer looseRemainder(const llvm::BinaryOperator &operation, const Integer &divisor,
+                         bool isSigned);
   std::optional<Integer> shiftRight(const llvm::BinaryOperator &operation, bool isSigned);
-  std::optional<Integer> bitwise(const llvm::BinaryOperator &operation);
-  std::optional<Polynomial> quotient(const Polynomial &dividend, int64_t divisor, bool roundsDown);
+  std::optional<Polynomial> quotient(const Polynomial &dividend, const Polynomial &divisor,
+                                     bool roundsDown);
+  std::optional<Polynomial> remainder(const Polynomial &dividend, const Polynomial &divisor,
+                                      bool roundsDown);
   std::optional<Integer> deriveCall(const char *function, const llvm::BinaryOperator &operation,
                                     bool isSigned);
+  std::optional<Integer> shiftFactor(const llvm::BinaryOperator &operation);
+
+  // bits.cpp: and, or and xor.
+  std::optional<Integer> bitwise(const llvm::BinaryOperator &operation);
+  std::optional<Integer> bitsInCommon(const llvm::BinaryOperator &operation);
+  std::optional<Integer> underConstantMask(const Integer &value, int64_t mask,
+                                           const llvm::BinaryOperator &operation);
+  std::optional<Integer> underInvariantMask(const Integer &value, const llvm::Value *mask,
+                                            const llvm::BinaryOperator &operation);
 
   // merges.cpp: selects, phis and induction variables.
-  std::optional<Integer> select(const Condition &condition, const Integer &chosen,
-                                const Integer &otherwise, const llvm::Instruction &at);
+  using ConditionOf = llvm::function_ref<Condition(const llvm::Value *)>;
+  Integer select(const Condition &condition, const Integer &chosen, const Integer &otherwise,
+                 const llvm::Instruction &at);
+  Condition mergeConditions(const llvm::Instruction &merge, ConditionOf conditionOf);
   std::optional<Integer> computePhi(const llvm::PHINode &phi);
   std::optional<Integer> induction(const llvm::PHINode &phi, const llvm::Loop &loop);
   std::optional<Integer> stepOf(const llvm::Value *next, const llvm::PHINode &phi,
                                 const llvm::Loop &loop);
-  std::optional<Integer> stridedInduction(const llvm::PHINode &phi, const llvm::Loop &loop,
-                                          const Integer &step);
 
   // wrapping.cpp: from congruence to equality.
   Integer read(const llvm::Value *value, bool isSigned, const llvm::Instruction &user);
-  bool isCheckable(const Integer &value, const Reading &reading) const;
+  bool isCheckable(const Integer &value, const Reading &reading, bool isSigned) const;
+  void requireOfLaunch(Integer &value, const Polynomial &notNegative,
+                       const llvm::Instruction &user);
   void require(Integer &value, const Polynomial &notNegative, const llvm::BasicBlock *block,
                const llvm::Instruction &user, const Reading &reading);
   Condition isBelow(const llvm::Value *left, const llvm::Value *right, bool orEqual,
@@ -96,8 +117,9 @@ private:
   std::map<const llvm::Value *, Condition> conditions;
   std::map<std::pair<const llvm::Value *, bool>, Integer> looseReadings;
   std::map<const llvm::Loop *, Atom> counters;
-  std::map<std::tuple<Polynomial, int64_t, bool>, Atom> quotients;
-  std::map<std::tuple<const llvm::Value *, const llvm::Value *, bool>, Integer> looseQuotients;
+  std::map<std::tuple<Polynomial, Polynomial, bool>, Atom> quotients;
+  std::map<std::pair<const llvm::Value *, int>, Condition> derivations;
+
   std::map<std::pair<Polynomial, Reading>, int> obligationIndex;
   int depth = 0;
 };

@@ -8,6 +8,7 @@ namespace gridsplit {
 namespace {
 // A 32-bit value with a factor this large is a hash, which wraps round on purpose.
 constexpr int64_t smallestHashFactor = 1 << 27;
+constexpr long double largestCheckedData = 1 << 12;
 } // namespace
 
 bool looksHashed(const Polynomial &value, unsigned bits) {
@@ -20,9 +21,22 @@ int64_t largestValue(unsigned bits, bool isSigned) {
   return (int64_t{1} << std::min(bits - isSigned, 61U)) - 1;
 }
 
-bool Values::isCheckable(const Integer &value, const Reading &reading) const {
-  return !atoms.isFromData(value.polynomial) && !opaque.count(reading) &&
-         !looksHashed(value.polynomial, bitsOf(reading.first));
+/// A check over all that data can be must be likely to pass, or the launch would run whole.
+bool Values::isCheckable(const Integer &value, const Reading &reading, bool isSigned) const {
+  unsigned bits = bitsOf(reading.first);
+  Range small{isSigned ? -largestCheckedData : 0, largestCheckedData};
+  bool isTame = all_of(value.polynomial.terms(), [&](const auto &entry) {
+    Atom atom = entry.first.variable;
+    return atom == noAtom || !atoms[atom].fromData ||
+           (bits >= 32 && atoms[atom].range.isInside(small) && (isSigned || entry.second > 0));
+  });
+  return isTame && !opaque.count(reading) && !looksHashed(value.polynomial, bits);
+}
+
+/// For what a definition relies on: it must hold even where the defined value is not computed.
+void Values::requireOfLaunch(Integer &value, const Polynomial &notNegative,
+                             const Instruction &user) {
+  require(value, notNegative, &user.getFunction()->getEntryBlock(), user, {});
 }
 
 void Values::require(Integer &value, const Polynomial &notNegative, const BasicBlock *block,
@@ -51,7 +65,7 @@ Integer Values::read(const Value *value, bool isSigned, const Instruction &user)
   }
   if (!known.isInside(type)) {
     Reading reading{value, user.getParent()};
-    if (!isCheckable(result, reading)) {
+    if (!isCheckable(result, reading, isSigned)) {
       auto [entry, isNew] = looseReadings.try_emplace({value, isSigned});
       if (isNew)
         entry->second = loose(value, type);
@@ -77,8 +91,8 @@ Condition Values::isBelow(const Value *left, const Value *right, bool orEqual,
   Polynomial most = high.polynomial - !orEqual;
   Reading reading{left, user.getParent()};
   bool mayWrapOnPurpose = !low.isUnsigned && !low.isSigned && !low.polynomial.isInvariant() &&
-                          atoms.range(low.polynomial).min < 0 && isCheckable(low, reading) &&
-                          isCheckable(high, reading);
+                          atoms.range(low.polynomial).min < 0 && isCheckable(low, reading, true) &&
+                          isCheckable(high, reading, false);
   if (!mayWrapOnPurpose) {
     low = read(left, false, user);
     return Condition::notNegative(most - low.polynomial, low.checks | high.checks);

@@ -1,17 +1,26 @@
+# The runtime's own kernels travel inside it, for GPUs and for the emulator.
+gridsplit_kernels(helpers.ptx device/helper_kernels.cl -I${PROJECT_SOURCE_DIR})
+set_source_files_properties(device/helpers.c PROPERTIES
+  COMPILE_DEFINITIONS "GS_HELPER_PTX=\"${CMAKE_CURRENT_BINARY_DIR}/helpers.ptx\""
+  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/helpers.ptx)
+
 add_library(gridsplit-runtime-objects OBJECT
   report.c settings.c
-  api/allocation.c api/contexts.c api/copies.c api/driver_front.c api/images.c api/launch.c
-  api/mode.c api/modules.c api/session.c api/streams.c api/visible.c
+  api/allocation.c api/answers.c api/contexts.c api/copies.c api/driver_front.c api/images.c
+  api/inspection.c api/launch.c api/mode.c api/modules.c api/parts.c api/session.c api/streams.c
+  api/visible.c
   api/cudart/compiler_calls.c api/cudart/devices.c api/cudart/front.c api/cudart/kernels.c
   api/cudart/memory.c api/cudart/registry.c api/cudart/thread.c
   api/outside/foreign_code.c api/outside/imports.c api/outside/routes.c api/outside/trampoline.S
-  plan/cost.c plan/part.c plan/plan.c
-  memory/buffers.c memory/coherence.c memory/copies.c memory/holders.c memory/spans.c
-  memory/variables.c
-  submit/commands.c submit/hazards.c submit/lane.c submit/legacy.c submit/staging.c
-  submit/stream.c
-  device/code.c device/devices.c device/driver.c device/links.c device/queue.c device/slices.c
-  device/window.c)
+  plan/box_sets.c plan/cost.c plan/indirect.c plan/part.c plan/plan.c plan/search.c plan/shares.c
+  plan/split.c
+  memory/buffers.c memory/coherence.c memory/contests.c memory/copies.c memory/holders.c
+  memory/map.c memory/patches.c memory/seals.c memory/spans.c memory/variables.c
+  submit/commands.c submit/hazards.c submit/lane.c submit/legacy.c submit/merge.c submit/scratch.c
+  submit/staging.c submit/stream.c
+  device/code.c device/devices.c device/driver.c device/helpers.c device/links.c device/queue.c
+  device/slices.c device/window.c)
+add_dependencies(gridsplit-runtime-objects helpers.ptx-kernels)
 target_include_directories(gridsplit-runtime-objects PRIVATE ${GENERATED_DIR})
 cmake_path(GET CUDART_LIBRARY PARENT_PATH cudart_folder)
 set_source_files_properties(device/driver.c PROPERTIES COMPILE_DEFINITIONS

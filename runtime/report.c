@@ -41,6 +41,15 @@ gs_kernel_record *gs_report_kernel(const char *name) {
   return record;
 }
 
+void gs_report_name(gs_kernel_record *record, const char *source_name) {
+  if (!record->source_name)
+    record->source_name = strdup(source_name);
+}
+
+static const char *readable_name(const gs_kernel_record *kernel) {
+  return kernel->source_name ? kernel->source_name : kernel->name;
+}
+
 void gs_report_memory(int device, int64_t change) {
   gs_device_record *record = &gs_report.devices[device];
   record->bytes += change;
@@ -76,7 +85,8 @@ static void write_json(const gs_kernel_record *total) {
     const gs_kernel_record *kernel = kernels[i].value;
     if (kernel->launches)
       json_array_append_new(list,
-                            json_pack("{so sI sI so?}", "name", printable(kernel->name), "launches",
+                            json_pack("{so so sI sI so?}", "name", printable(kernel->name),
+                                      "source_name", printable(readable_name(kernel)), "launches",
                                       kernel->launches, "split_launches", kernel->split_launches,
                                       "reason", printable(reason_of(kernel))));
   }
@@ -98,8 +108,9 @@ static void write_table(const gs_kernel_record *total) {
   for (ptrdiff_t i = 0; i < shlen(kernels); i++) {
     const gs_kernel_record *kernel = kernels[i].value;
     if (kernel->launches)
-      fprintf(stderr, "  %-36s %10" PRIu64 " %10" PRIu64 "  %s\n", kernel->name, kernel->launches,
-              kernel->split_launches, reason_of(kernel) ? reason_of(kernel) : "-");
+      fprintf(stderr, "  %-36s %10" PRIu64 " %10" PRIu64 "  %s\n", readable_name(kernel),
+              kernel->launches, kernel->split_launches,
+              reason_of(kernel) ? reason_of(kernel) : "-");
   }
   fprintf(stderr, "  %-36s %10s %10s  %s\n", "device", "launches", "blocks", "peak bytes");
   for (int i = 0; i < gs_report.device_count; i++) {
@@ -121,7 +132,7 @@ static void warn_of_fallback(void) {
       worst = kernels[i].value;
   if (worst)
     gs_warn("some work ran on one of %d devices (%s: %s); set GRIDSPLIT_REPORT=1 for the report",
-            gs_report.device_count, worst->name, worst->reason.text);
+            gs_report.device_count, readable_name(worst), worst->reason.text);
 }
 
 void gs_report_write(void) {

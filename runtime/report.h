@@ -5,6 +5,7 @@
 
 typedef struct gs_kernel_record {
   const char *name;
+  char *source_name; ///< Demangled; or NULL.
   uint64_t launches;
   uint64_t split_launches;
   uint64_t missed_launches; ///< Those that ran whole, though large enough for a split to pay.
@@ -36,5 +37,7 @@ void gs_report_write(void);
 
 /// The record of all kernels with this name. It lasts as long as the process.
 gs_kernel_record *gs_report_kernel(const char *name);
+
+void gs_report_name(gs_kernel_record *record, const char *source_name);
 
 void gs_report_memory(int device, int64_t change);

@@ -66,13 +66,15 @@ target_link_options(stencil_mutant PRIVATE
   LINKER:--wrap=gs_submit_transfer,--wrap=gs_hazards_wait,--wrap=gs_queue_wait)
 set_target_properties(stencil_mutant PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
 
-foreach(script IN ITEMS baselines halo_bytes installed mutants settings)
+foreach(script IN ITEMS baselines installed moved_bytes mutants settings)
   gridsplit_test(${script} ${programs}/${script}.sh ${PROJECT_BINARY_DIR} ${GRIDSPLIT_CUDA})
 endforeach()
 
-add_executable(compare generated/compare.c ${samples}/common/sample.c)
-target_link_libraries(compare PRIVATE gridsplit gridsplit-support cuda-headers m)
-gridsplit_test(generated ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 60)
+add_executable(sequence generated/sequence.c ${samples}/common/sample.c)
+target_link_libraries(sequence PRIVATE gridsplit gridsplit-support cuda-headers m xxhash)
+foreach(seed RANGE 1 3)
+  gridsplit_test(generated/${seed} ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} ${seed} 60)
+endforeach()
 gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 3
                ${CMAKE_CURRENT_SOURCE_DIR}/generated/hard.cu)
 

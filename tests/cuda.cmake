@@ -13,15 +13,16 @@ endfunction()
 set(all_split "split_launches == launches > 0")
 set(some_split "split_launches > 0")
 
-# These two interleave their parts' writes, which the runtime cannot yet keep apart.
-set(interleaved affine_flat_column_major affine_grid_stride)
+# Where the blocks do not cooperate, even the cases that need only be correct are split.
+set(irregular_but_split irregular_flag_symbols irregular_histogram_extrema irregular_pointer_table
+                        irregular_scatter_ptx)
 file(GLOB cases RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases CONFIGURE_DEPENDS cases/*.cu)
 list(TRANSFORM cases REPLACE "\\.cu$" "")
 list(REMOVE_ITEM cases library_saxpy)
 foreach(case IN LISTS cases)
   file(STRINGS cases/${case}.cu expectation LIMIT_COUNT 1)
   set(condition "launches > 0")
-  if(expectation MATCHES "split" AND NOT case IN_LIST interleaved)
+  if(expectation MATCHES "split" OR case IN_LIST irregular_but_split)
     set(condition ${all_split})
   endif()
   gridsplit_program(${case} cases/${case}.cu)

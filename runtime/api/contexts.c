@@ -4,9 +4,10 @@
 #include "runtime/api/modules.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
+#include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
 #include "runtime/device/window.h"
-
+#include "runtime/submit/scratch.h"
 #include "runtime/submit/stream.h"
 
 uint64_t gs_contexts_destroyed;
@@ -64,7 +65,9 @@ static void free_resources(void) {
   GS_EACH_DEVICE (device)
     gs_device_synchronize(device);
   gs_modules_close();
+  gs_helpers_close();
   gs_allocation_close();
+  gs_scratch_close();
   gs_streams_close();
   gs_events_close();
   gs_window_close();

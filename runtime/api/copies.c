@@ -45,12 +45,9 @@ static gs_range range_of(const side *which) {
 static CUresult run_on_primary(CUstream handle, const transfer *work) {
   gs_footprint footprint = {0};
   if (work->from.buffer)
-    arrput(footprint.needs, work->from.span);
+    gs_footprint_add(&footprint, work->from.span, true, false);
   if (work->to.buffer)
-    arrput(footprint.writes, work->to.span);
-  if (work->to.buffer && !work->is_linear)
-    arrput(footprint.needs, work->to.span);
-  gs_spans_normalise(footprint.needs);
+    gs_footprint_add(&footprint, work->to.span, !work->is_linear, true);
   if (!work->to.buffer && !work->to.on_host)
     gs_variables_invalidate();
   gs_visible visible;

@@ -1,6 +1,6 @@
 #include "runtime/api/launch.h"
 
-#include "runtime/api/modules.h"
+#include "runtime/api/inspection.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
@@ -68,7 +68,8 @@ static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, c
                        .obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text : NULL,
                        .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS,
                        .gathers_again = gs_mode.kind == GS_RESTING,
-                       .credit = kernel->rests == gs_mode.rests ? kernel->credit : 0};
+                       .credit = kernel->rests == gs_mode.rests ? kernel->credit : 0,
+                       .history = kernel->history};
   uint64_t threads = 0;
   if (!kernel->summary)
     return request;
@@ -94,100 +95,71 @@ static CUresult run_blind(const launch *work, const gs_footprint *footprint) {
   return gs_visible_end(&visible, gs_queue_launch(visible.queue, work->call, NULL));
 }
 
-static CUresult queue_part(gs_stream *stream, const gs_part *part, const gs_kernel_call *call) {
-  gs_command command;
-  GS_TRY(gs_memory_begin(&command, stream, part->device, &part->footprint));
-  CUresult result = gs_queue_launch(command.lane->queue, call, part->boxes);
-  gs_memory_end(&command, result == CUDA_SUCCESS);
-  return result;
-}
-
-/// Runs the partitioned kernel on the part's device, with pointers into that device's window.
-static CUresult run_part(const launch *work, gs_stream *stream, const gs_part *part) {
-  const gs_summary *summary = work->request.summary;
-  char arguments[summary->argument_bytes + 1];
-  memcpy(arguments, work->request.arguments, summary->argument_bytes);
-  GS_EACH (pointer, summary->pointers) {
-    CUdeviceptr address = gs_pointer_argument(pointer, arguments);
-    address = gs_device_address(part->device, address);
-    memcpy(arguments + pointer->offset, &address, sizeof address);
-  }
-  ptrdiff_t count = arrlen(summary->parameters);
-  void *parameters[count + sizeof(gs_part_arguments) / sizeof(uint32_t)];
-  for (ptrdiff_t i = 0; i < count; i++)
-    parameters[i] = arguments + summary->parameters[i].offset;
-
-  gs_kernel_call call = *work->call;
-  call.function = work->kernel->part.handles[part->device];
-  call.parameters = parameters;
-  call.extra = NULL;
-  gs_part_arguments place;
-  for (int axis = 0; axis < 3; axis++) {
-    place.first_block[axis] = part->blocks.first[axis];
-    place.grid[axis] = work->call->grid[axis];
-    call.grid[axis] = part->blocks.last[axis] - part->blocks.first[axis] + 1;
-    parameters[count + axis] = &place.first_block[axis];
-    parameters[count + 3 + axis] = &place.grid[axis];
-  }
-  GS_TRY(queue_part(stream, part, &call));
-  GS_EACH (variable, work->kernel->variables)
-    gs_variable_read(*variable, stream->lanes[part->device]);
-  return CUDA_SUCCESS;
-}
-
-/// All transfers are queued before any part, so each copies the bytes of before this launch.
-static CUresult prepare_parts(const launch *work, gs_stream *stream) {
-  GS_EACH (part, work->plan.parts)
-    GS_TRY(gs_function_load(&work->kernel->part, part->device));
-  GS_TRY(gs_stream_fork(stream));
-  GS_EACH (part, work->plan.parts) {
-    GS_TRY(gs_memory_prepare(stream, part->device, &part->footprint));
-    GS_EACH (variable, work->kernel->variables)
-      GS_TRY(gs_variable_prepare(*variable, work->kernel->part.code, stream, part->device));
-  }
-  return CUDA_SUCCESS;
-}
-
-static CUresult run_parts(const launch *work, gs_stream *stream) {
-  GS_EACH (part, work->plan.parts) {
-    CUresult result = run_part(work, stream, part);
-    // Neighbours will wait for this part, and should not wait for what follows it.
-    if (result == CUDA_SUCCESS)
-      result = gs_fence_close(stream->lanes[part->device]->end);
-    // Half a launch cannot be taken back.
-    if (result != CUDA_SUCCESS)
-      return part == work->plan.parts ? result : gs_session_poison(result);
-  }
-  return CUDA_SUCCESS;
-}
-
 static void plan_again(launch *work) {
-  gs_plan_free(&work->plan);
+  gs_split_free(&work->plan.split);
   gs_plan_launch(&work->plan, &work->request);
 }
 
-static CUresult run_plan(launch *work) {
-  if (arrlen(work->plan.parts) > 1)
-    GS_TRY(gs_mode_resume());
-  if (!work->plan.exact || !gs_is_tracking())
-    return run_blind(work, &work->plan.parts[0].footprint);
-  if (arrlen(work->plan.parts) > gs_devices.open_count) {
+static bool is_split(const launch *work) {
+  return arrlen(work->plan.split.parts) > 1;
+}
+
+static void inspect(launch *work, gs_parts_job job) {
+  gs_answers *answers = &work->kernel->answers;
+  gs_answer answer;
+  gs_message reason;
+  if (gs_inspect(&answer, job, &work->request, &reason)) {
+    work->request.answer = gs_answers_keep(answers, &work->request, answer);
+  } else {
+    gs_answer_free(&answer);
+    gs_answers_waste(answers);
+    work->kernel->no_answer = reason;
+  }
+  work->request.may_inspect = false;
+  plan_again(work);
+}
+
+/// Leaves a plan that runs whole if the launch turns out not to be split after all.
+static CUresult try_split(launch *work) {
+  gs_kernel *kernel = work->kernel;
+  gs_parts_job job = {NULL,   work->call,    work->request.arguments,
+                      kernel, &kernel->part, &work->plan.split,
+                      NULL,   NULL};
+  GS_TRY(gs_mode_resume());
+  GS_TRY(gs_stream_find(work->handle, &job.stream));
+  if (arrlen(work->plan.split.parts) > gs_devices.open_count) {
     gs_devices_open_all();
     plan_again(work);
   }
+  if (work->plan.needs_answer)
+    inspect(work, job);
+  if (!is_split(work))
+    return CUDA_SUCCESS;
+  CUresult result = gs_parts_prepare(&job);
+  if (result == CUDA_SUCCESS) {
+    result = gs_parts_run(&job);
+  } else {
+    gs_fail(&kernel->obstacle, "another device could not take its part (%s)",
+            gs_error_text(result));
+    work->request.obstacle = kernel->obstacle.text;
+    plan_again(work);
+    result = CUDA_SUCCESS;
+  }
+  gs_parts_free(&job);
+  return result;
+}
+
+static CUresult run_plan(launch *work) {
+  if (is_split(work))
+    GS_TRY(try_split(work));
+  if (is_split(work))
+    return CUDA_SUCCESS;
+  const gs_part *whole = work->plan.split.parts;
+  if (!work->plan.exact || !gs_is_tracking())
+    return run_blind(work, &whole->footprint);
   gs_stream *stream = NULL;
   GS_TRY(gs_stream_find(work->handle, &stream));
-  if (arrlen(work->plan.parts) > 1) {
-    CUresult result = prepare_parts(work, stream);
-    if (result == CUDA_SUCCESS)
-      return run_parts(work, stream);
-    gs_fail(&work->kernel->obstacle, "another device could not take its part (%s)",
-            gs_error_text(result));
-    work->request.obstacle = work->kernel->obstacle.text;
-    plan_again(work);
-  }
-  GS_TRY(gs_memory_prepare(stream, 0, &work->plan.parts[0].footprint));
-  return queue_part(stream, work->plan.parts, work->call);
+  return gs_run_whole(stream, work->call, work->request.summary, whole);
 }
 
 static void count_whole(gs_kernel_record *record, const char *reason, bool mattered) {
@@ -214,18 +186,22 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
     return run_directly(&work);
   char storage[(kernel->summary ? kernel->summary->argument_bytes : 0) + 1];
   work.request = describe(call, kernel, storage);
+  if (work.request.summary && kernel->inspector && !kernel->cannot_inspect)
+    gs_answers_consult(&kernel->answers, &work.request);
   gs_plan_launch(&work.plan, &work.request);
   CUresult result = run_plan(&work);
-  if (result == CUDA_SUCCESS && arrlen(work.plan.parts) > 1) {
+  if (result == CUDA_SUCCESS && is_split(&work)) {
     kernel->record->launches++;
     kernel->record->split_launches++;
     kernel->credit = 0;
+    kernel->history = work.plan.history;
   } else if (result == CUDA_SUCCESS) {
-    count_whole(kernel->record, work.plan.reason.text, work.plan.missed);
+    const gs_message *reason = work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer;
+    count_whole(kernel->record, reason->text, work.plan.missed);
     kernel->credit = work.request.credit + work.plan.forgone;
     kernel->rests = gs_mode.rests;
   }
-  gs_plan_free(&work.plan);
+  gs_split_free(&work.plan.split);
   return result;
 }
 

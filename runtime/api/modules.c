@@ -75,6 +75,10 @@ static void forget_kernel(CUfunction function) {
   if (!kernel)
     return;
   gs_function_free(&kernel->part);
+  GS_EACH (stage, kernel->inspector)
+    gs_function_free(stage);
+  arrfree(kernel->inspector);
+  gs_answers_free(&kernel->answers);
   arrfree(kernel->variables);
   free(kernel);
   (void)hmdel(kernels, function);
@@ -95,7 +99,8 @@ static void forget_module(CUmodule handle) {
   for (ptrdiff_t i = 0; i < shlen(module->variables); i++)
     gs_variable_free(module->variables[i].value);
   shfree(module->variables);
-  gs_code_free(&module->code);
+  gs_code_unload(&module->code, 1);
+  free(module->code.image);
   gs_database_free(&module->database);
   free(module);
   (void)hmdel(modules, handle);
@@ -117,7 +122,7 @@ void gs_modules_close(void) {
   hmfree(kernels);
 }
 
-static gs_variable *variable_of(gs_module *module, const gs_field *field) {
+static gs_variable *variable_of(gs_module *module, const gs_module_variable *field) {
   gs_variable *variable = shget(module->variables, field->name);
   if (!variable) {
     variable = GS_NEW(gs_variable, 1);
@@ -137,9 +142,14 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
     if (gs_function_load(&kernel->part, 0) != CUDA_SUCCESS)
       return false;
   }
+  for (int stage = 1; stage <= summary->stage_count; stage++)
+    arrput(kernel->inspector, ((gs_function){.code = kernel->part.code,
+                                             .name = gs_summary_stage_name(summary, stage)}));
+  gs_fail(&kernel->no_answer, "the pointers that it follows change too often to be inspected");
   GS_EACH (field, summary->variables)
     arrput(kernel->variables, variable_of(kernel->module, field));
   kernel->summary = summary;
+  gs_report_name(kernel->record, summary->source_name);
   kernel->max_threads = gs_function_max_threads(function);
   return true;
 }

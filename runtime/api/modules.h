@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis-db/database.h"
+#include "runtime/api/answers.h"
 #include "runtime/memory/variables.h"
 #include "runtime/report.h"
 
@@ -13,6 +14,11 @@ typedef struct gs_kernel {
   gs_function part;
   int max_threads;
   gs_variable **variables; ///< Its module's.
+  gs_function *inspector;  ///< Its stages.
+  gs_answers answers;
+  bool cannot_inspect;
+  gs_message no_answer; ///< Why the latest inspection gave none.
+  gs_history history;
   double credit;
   uint64_t rests; ///< gs_mode.rests when the credit was earned. A rest since then voids it.
 } gs_kernel;

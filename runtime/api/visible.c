@@ -10,7 +10,7 @@ CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footpri
   footprint = footprint ? footprint : &nothing;
   GS_TRY(gs_stream_find(handle, &visible->stream));
   visible->queue = visible->stream->lanes[0]->queue;
-  GS_TRY(gs_memory_prepare(visible->stream, 0, footprint));
+  GS_TRY(gs_memory_prepare(visible->stream, 0, footprint, 0));
   GS_TRY(gs_stream_join(visible->stream));
   GS_TRY(gs_memory_begin(&visible->command, visible->stream, 0, footprint));
   CUresult result = gs_device_use(0);

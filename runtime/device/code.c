@@ -55,7 +55,7 @@ bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters) {
   return gs_driver.cuFuncGetParamInfo(handle, count, &offset, &size) != CUDA_SUCCESS;
 }
 
-CUresult gs_code_variable(const gs_code *code, int device, const gs_field *field,
+CUresult gs_code_variable(const gs_code *code, int device, const gs_module_variable *field,
                           CUdeviceptr *address) {
   size_t size = 0;
   CUdeviceptr found = 0;
@@ -65,9 +65,10 @@ CUresult gs_code_variable(const gs_code *code, int device, const gs_field *field
   return *address ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
 }
 
-void gs_code_free(gs_code *code) {
-  GS_EACH_DEVICE (device)
-    if (device > 0 && code->modules[device] && gs_device_use(device) == CUDA_SUCCESS)
+void gs_code_unload(gs_code *code, int first) {
+  for (int device = first; device < gs_devices.open_count; device++) {
+    if (code->modules[device] && gs_device_use(device) == CUDA_SUCCESS)
       gs_driver.cuModuleUnload(code->modules[device]);
-  free(code->image);
+    code->modules[device] = NULL;
+  }
 }

@@ -4,7 +4,7 @@
 #include "runtime/device/devices.h"
 
 typedef struct gs_code {
-  void *image; ///< Owned.
+  void *image;
   CUmodule modules[GS_MAX_DEVICES];
 } gs_code;
 
@@ -31,8 +31,8 @@ int gs_function_max_threads(CUfunction handle);
 bool gs_function_has_parameters(CUfunction handle, const gs_field *parameters);
 
 /// The module must be loaded on the device.
-CUresult gs_code_variable(const gs_code *code, int device, const gs_field *field,
+CUresult gs_code_variable(const gs_code *code, int device, const gs_module_variable *field,
                           CUdeviceptr *address);
 
-/// Unloads all copies but the primary's, which is the program's own.
-void gs_code_free(gs_code *code);
+/// Unloads the copies from device `first` on. The primary's may be the program's own.
+void gs_code_unload(gs_code *code, int first);

@@ -50,6 +50,29 @@ CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t si
   return gs_driver.cuMemcpyDtoHAsync(to, gs_device_address(queue.device, from), size, queue.stream);
 }
 
+bool gs_queue_can_copy_with_host(const gs_box *layout) {
+  const gs_step *steps = layout->steps;
+  return steps[0].stride <= INT32_MAX &&
+         (layout->rank == 1 || (layout->rank == 2 && steps[1].stride % steps[0].stride == 0));
+}
+
+CUresult gs_queue_copy_with_host(gs_queue queue, CUdeviceptr address, void *host, bool uploads,
+                                 const gs_box *layout) {
+  gs_step rows = layout->steps[0];
+  gs_step planes = layout->rank == 2 ? layout->steps[1] : (gs_step){rows.stride * rows.count, 1};
+  CUDA_MEMCPY3D copy = {.srcMemoryType = uploads ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
+                        .dstMemoryType = uploads ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
+                        .WidthInBytes = layout->width,
+                        .Height = rows.count,
+                        .Depth = planes.count};
+  copy.srcHost = copy.dstHost = host;
+  copy.srcDevice = copy.dstDevice = gs_device_address(queue.device, address);
+  copy.srcPitch = copy.dstPitch = rows.stride;
+  copy.srcHeight = copy.dstHeight = planes.stride / rows.stride;
+  GS_TRY(gs_device_use(queue.device));
+  return gs_driver.cuMemcpy3DAsync(&copy, queue.stream);
+}
+
 CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
   return gs_driver.cuMemcpyDtoDAsync(gs_device_address(queue.device, to),
@@ -89,6 +112,11 @@ CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call, const gs_bo
   gs_report.devices[queue.device].launches++;
   gs_report.devices[queue.device].blocks += (uint64_t)call->grid[0] * call->grid[1] * call->grid[2];
   return CUDA_SUCCESS;
+}
+
+CUresult gs_queue_launch_own(gs_queue queue, const gs_kernel_call *call) {
+  GS_TRY(gs_device_use(queue.device));
+  return launch(queue.stream, call);
 }
 
 CUresult gs_queue_record(gs_queue queue, CUevent *event) {
@@ -132,7 +160,8 @@ void gs_events_close(void) {
 
 CUresult gs_pinned_alloc(void **memory, size_t size) {
   GS_TRY(gs_device_use(0));
-  return gs_driver.cuMemHostAlloc(memory, size, CU_MEMHOSTALLOC_PORTABLE);
+  return gs_driver.cuMemHostAlloc(memory, size,
+                                  CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
 }
 
 void gs_pinned_free(void *memory) {

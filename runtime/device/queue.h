@@ -16,8 +16,26 @@ bool gs_queue_is_capturing(gs_queue queue);
 CUresult gs_queue_synchronize(gs_queue queue);
 CUresult gs_queue_query(gs_queue queue);
 
+/// One end of a copy.
+typedef struct gs_place {
+  int device;
+  CUdeviceptr address;
+  const gs_box *layout; ///< NULL if the bytes follow each other.
+} gs_place;
+
+static inline CUdeviceptr gs_place_address(gs_place place) {
+  return gs_device_address(place.device, place.address);
+}
+
 CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_t size);
 CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size);
+
+/// Whether gs_queue_copy_with_host takes this layout, which has gaps.
+bool gs_queue_can_copy_with_host(const gs_box *layout);
+/// Both ends have the layout.
+CUresult gs_queue_copy_with_host(gs_queue queue, CUdeviceptr address, void *host, bool uploads,
+                                 const gs_box *layout);
+
 /// Pulls from `source`, which is the queue's device or one with a working link to it.
 CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size);
 CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
@@ -37,6 +55,9 @@ typedef struct gs_kernel_call {
 
 /// `expected`, an stb_ds array, is for the emulator to check; NULL if the footprint is not known.
 CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call, const gs_box *expected);
+
+/// For the runtime's own kernels, which the report does not count.
+CUresult gs_queue_launch_own(gs_queue queue, const gs_kernel_call *call);
 
 /// Marks the queue's present end with an event from the device's pool.
 CUresult gs_queue_record(gs_queue queue, CUevent *event);

@@ -6,6 +6,12 @@
 /// Every window has the primary's size, so that translating a pointer is one addition.
 CUresult gs_window_reserve(int device);
 
+/// The start of a window holds no buffers. It is for testing links, for scratch memory, and for
+/// pointers far before a buffer.
+static inline uint64_t gs_window_reserved_bytes(void) {
+  return gs_devices.window_size / 8 / gs_devices.granule * gs_devices.granule;
+}
+
 /// Backs the granules that [begin, end) touches.
 CUresult gs_window_back(int device, CUdeviceptr begin, CUdeviceptr end);
 

@@ -59,7 +59,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 bool gridsplit_emulator_checks(void) {
-  return emu_options.check;
+  return emu_options.check || emu_options.record;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {

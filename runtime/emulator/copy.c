@@ -1,5 +1,6 @@
 // Copies and memsets. All are queued, so that a missing wait shows.
 #include "runtime/emulator/memory.h"
+#include "runtime/emulator/record.h"
 #include "runtime/emulator/stream.h"
 #include "support/array.h"
 
@@ -62,10 +63,19 @@ static void move_rows(const transfer *work, const place *to, const place *from) 
     }
 }
 
+static void record_target(const transfer *work) {
+  for (size_t layer = 0; layer < work->layers; layer++)
+    for (size_t row = 0; row < work->rows; row++)
+      emu_record_access(work->to.address + layer * work->to.layer + row * work->to.pitch,
+                        work->width, false, true);
+}
+
 static CUresult run(emu_task *task) {
   const transfer *work = task->data;
   EMU_REQUIRE(is_valid(work, task->stream->context->device), ILLEGAL_ADDRESS);
   move_rows(work, &work->to, &work->from);
+  if (emu_options.record && !crosses_a_link(work))
+    record_target(work);
   if (emu_options.peer == EMU_PEER_CORRUPT && crosses_a_link(work))
     row_of(&work->to, 0, 0)[work->width / 2] ^= 0x10;
   return CUDA_SUCCESS;

@@ -3,7 +3,7 @@
 
 #include "analysis-db/box.h"
 
-/// Whether `check=1` is set.
+/// Whether `check=1` or `record=1` is set.
 bool gridsplit_emulator_checks(void);
 
 /// Gives the footprint of the next launch. Each box's offset, plus `shift`, is an address.

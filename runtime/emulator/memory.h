@@ -40,6 +40,9 @@ bool emu_region_is_vacant(CUdeviceptr begin, CUdeviceptr end);
 void emu_region_add(emu_region region);
 void emu_region_remove(CUdeviceptr begin);
 
+/// Of a mapped address.
+uint64_t emu_offset_in_reservation(CUdeviceptr address);
+
 bool emu_may_access(const emu_region *region, int device);
 
 /// Whether `device` can copy or set these bytes. They may span adjacent mappings.

@@ -51,6 +51,8 @@ static bool parse_option(char *text) {
     return parse_peer(value);
   if (strcasecmp(name, "check") == 0)
     return parse_flag(value, &emu_options.check);
+  if (strcasecmp(name, "record") == 0)
+    return parse_flag(value, &emu_options.record);
   return strcasecmp(name, "execute") == 0 && parse_flag(value, &emu_options.execute);
 }
 
@@ -62,9 +64,10 @@ bool emu_options_read(gs_message *error) {
   for (char *rest = copy, *option = NULL; ok && (option = strsep(&rest, ","));)
     ok = parse_option(option);
   free(copy);
-  return ok || gs_fail(error,
-                       "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
-                       "seed=3,memory=48M,peer=0,check=1,execute=0 (peer is 0, 1 or corrupt; "
-                       "memory is at most 128G)",
-                       variable);
+  return ok ||
+         gs_fail(error,
+                 "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
+                 "seed=3,memory=48M,peer=0,check=1,record=1,execute=0 (peer is 0, 1 or corrupt; "
+                 "memory is at most 128G)",
+                 variable);
 }

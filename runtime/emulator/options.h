@@ -12,6 +12,7 @@ typedef struct emu_settings {
   uint64_t memory; ///< Of each device.
   emu_peer peer;
   bool check;
+  bool record;
   bool execute;
 } emu_settings;
 

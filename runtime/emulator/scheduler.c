@@ -152,7 +152,7 @@ emu_task *emu_submit(emu_stream *stream, emu_task description, emu_task *after) 
   pending += 1;
   host_functions += task->on_own_thread;
   // The program may wait for a host function without calling CUDA again.
-  while (host_functions > 0 && step()) {
+  while ((host_functions > 0 || emu_options.record) && step()) {
   }
   if (pending > MOST_PENDING || !emu_options.execute || draw(SUBMISSIONS_PER_BURST) == 0)
     emu_progress();

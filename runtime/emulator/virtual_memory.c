@@ -62,6 +62,10 @@ static reservation *reservation_round(CUdeviceptr address, size_t size) {
   return NULL;
 }
 
+uint64_t emu_offset_in_reservation(CUdeviceptr address) {
+  return address - reservation_round(address, 1)->begin;
+}
+
 CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
   EMU_ENTER();
   reservation *found = reservation_round(address, size);

@@ -2,6 +2,7 @@
 
 #include "runtime/emulator/grid.h"
 #include "runtime/emulator/memory.h"
+#include "runtime/emulator/record.h"
 #include "support/array.h"
 
 #include <inttypes.h>
@@ -10,9 +11,10 @@
 
 enum { REMEMBERED = 4 };
 
-/// A contiguous box that the summary says is written in full.
+/// A box that the summary says is written in full.
 typedef struct promise {
-  uint64_t begin, size;
+  const gs_box *box;
+  uint64_t begin, size; ///< Of its hull.
   char *written;
 } promise;
 
@@ -33,21 +35,30 @@ void emu_watch_begin(void) {
   const emu_launch *launch = emu_running.launch;
   memset(recent, 0, sizeof recent);
   for (const gs_box *box = launch->boxes; box && box < launch->boxes + launch->box_count; box++)
-    if (box->kind == GS_WRITE && box->certain && box->rank == 0 &&
-        (uint64_t)box->width <= emu_options.memory)
-      arrput(promises,
-             ((promise){box->offset + launch->shift, box->width, GS_NEW(char, box->width)}));
+    if (box->kind == GS_WRITE && box->certain &&
+        (uint64_t)gs_box_bytes(box) <= emu_options.memory) {
+      uint64_t size = gs_box_extent(box, box->rank);
+      if (size <= emu_options.memory)
+        arrput(promises, ((promise){box, box->offset + launch->shift, size, GS_NEW(char, size)}));
+    }
+}
+
+static const char *first_hole(const gs_box *box, int rank, const char *written) {
+  const char *hole = rank == 0 ? memchr(written, 0, box->width) : NULL;
+  for (int64_t row = 0; rank > 0 && !hole && row < box->steps[rank - 1].count; row++)
+    hole = first_hole(box, rank - 1, written + row * box->steps[rank - 1].stride);
+  return hole;
 }
 
 void emu_watch_end(bool completed) {
-  GS_EACH (box, promises) {
-    const char *hole = completed ? memchr(box->written, 0, box->size) : NULL;
+  GS_EACH (entry, promises) {
+    const char *hole = completed ? first_hole(entry->box, entry->box->rank, entry->written) : NULL;
     if (hole) {
-      gs_warn("check: %s did not write byte %td of the %" PRIu64 " that its summary promises",
-              kernel_name(), hole - box->written, box->size);
+      gs_warn("check: %s did not write byte %td of a box that its summary promises", kernel_name(),
+              hole - entry->written);
       abort();
     }
-    free(box->written);
+    free(entry->written);
   }
   arrfree(promises);
 }
@@ -111,5 +122,7 @@ void *emu_access(uint64_t address, uint64_t size, uint64_t rights) {
       at = (recent[rights][next_recent++ % REMEMBERED] = check_byte(at, rights)).end;
   if (rights & GS_IMAGE_WRITE)
     note_write(address, size);
+  if (emu_options.record && emu_running.launch->boxes)
+    emu_record_access(address, size, rights & GS_IMAGE_READ, rights & GS_IMAGE_WRITE);
   return emu_host_address(address);
 }

@@ -1,6 +1,7 @@
 #include "runtime/memory/buffers.h"
 
 #include "runtime/device/window.h"
+#include "runtime/memory/seals.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -50,9 +51,8 @@ static bool place(gs_buffer *buffer, size_t size) {
 
 CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
   if (!vacant) {
-    // The start of the window is for testing links, and for pointers far before a buffer.
     gs_span window = gs_whole_window();
-    window.begin += GS_ROUND_UP(gs_devices.window_size / 8, gs_devices.granule);
+    window.begin += gs_window_reserved_bytes();
     arrput(vacant, window);
   }
   gs_buffer *buffer = GS_NEW(gs_buffer, 1);
@@ -60,7 +60,7 @@ CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
     free(buffer);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
-  buffer->holders = gs_holders_new(buffer->span, gs_devices.open_count);
+  gs_range_reset((gs_range){buffer, buffer->span});
   buffer->hazards = GS_NEW(gs_hazards, gs_devices.count);
   RB_INSERT(buffer_tree, &buffers, buffer);
   used_bytes += size;
@@ -85,7 +85,8 @@ void gs_buffer_free(gs_buffer *buffer) {
   arrput(vacant, buffer->reserved);
   gs_spans_normalise(vacant);
   used_bytes -= buffer->span.end - buffer->span.begin;
-  arrfree(buffer->holders);
+  gs_map_free(&buffer->holders);
+  arrfree(buffer->seals);
   free(buffer->hazards);
   free(buffer);
 }
@@ -115,10 +116,17 @@ bool gs_next_range(gs_span *rest, gs_range *range) {
   return true;
 }
 
-bool gs_next_segment(gs_range *rest, gs_segment *segment) {
-  if (rest->span.begin >= rest->span.end)
-    return false;
-  *segment = gs_holders_at(rest->buffer->holders, rest->span);
-  rest->span.begin = segment->span.end;
-  return true;
+gs_map gs_range_set(gs_range range) {
+  uint64_t start = range.buffer->span.begin;
+  return gs_set_of_range((int64_t)(range.span.begin - start), (int64_t)(range.span.end - start));
+}
+
+void gs_range_reset(gs_range range) {
+  gs_map all = gs_range_set(range);
+  GS_EACH_DEVICE (device) {
+    gs_map stripe = gs_stripe(all->begin, all->end, device, gs_devices.open_count);
+    gs_map_update(&range.buffer->holders, stripe, gs_holders_reset, device);
+    gs_map_free(&stripe);
+  }
+  gs_map_free(&all);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/memory/holders.h"
+#include "runtime/memory/spans.h"
 #include "runtime/submit/hazards.h"
 
 #include <bsd/sys/tree.h>
@@ -13,7 +14,8 @@ enum { GS_MARGIN = 1 << 20 };
 typedef struct gs_buffer {
   gs_span span;
   gs_span reserved; ///< With the gap before it and the padding after it.
-  gs_holders holders;
+  gs_map holders;   ///< Maps and sets count bytes from the buffer's start.
+  struct gs_seal *seals;
   gs_hazards *hazards; ///< One a device.
   RB_ENTRY(gs_buffer) node;
 } gs_buffer;
@@ -35,12 +37,24 @@ gs_buffer *gs_buffer_at(CUdeviceptr address);
 /// Takes the next piece of `*rest` that lies in a buffer. False when there is none.
 bool gs_next_range(gs_span *rest, gs_range *range);
 
-/// Takes the next segment of `*rest`. False when that is empty.
-bool gs_next_segment(gs_range *rest, gs_segment *segment);
+gs_map gs_range_set(gs_range range);
+
+/// Spreads the homes of a range evenly over the open devices, and forgets what it held.
+void gs_range_reset(gs_range range);
 
 uint64_t gs_buffers_free_bytes(void);
 gs_span gs_whole_window(void);
 
-static inline gs_use gs_use_of(gs_buffer *buffer, gs_span span, int device, bool writes) {
-  return (gs_use){&buffer->hazards[device], span.begin, span.end, writes};
+/// `box` has addresses for offsets, and must outlast the use.
+static inline gs_use gs_use_of(gs_buffer *buffer, const gs_box *box, int device, bool writes) {
+  return (gs_use){.hazards = &buffer->hazards[device],
+                  .begin = box->offset,
+                  .end = gs_box_end(box),
+                  .writes = writes,
+                  .layout = box->rank ? box : NULL};
+}
+
+static inline gs_box gs_box_of_run(const gs_buffer *buffer, const gs_run *run) {
+  return (gs_box){.offset = (int64_t)buffer->span.begin + run->begin,
+                  .width = run->end - run->begin};
 }

@@ -1,47 +1,104 @@
 #include "runtime/memory/coherence.h"
 
 #include "runtime/device/window.h"
+#include "runtime/memory/patches.h"
+#include "runtime/memory/seals.h"
 #include "runtime/submit/commands.h"
 #include "support/array.h"
 
+void gs_footprint_add(gs_footprint *footprint, gs_span span, bool needed, bool written) {
+  gs_range range;
+  arrput(footprint->touched, span);
+  while (gs_next_range(&span, &range))
+    arrput(footprint->areas, ((gs_area){range.buffer, needed ? gs_range_set(range) : NULL,
+                                        written ? gs_range_set(range) : NULL}));
+}
+
 void gs_footprint_free(gs_footprint *footprint) {
-  arrfree(footprint->needs);
-  arrfree(footprint->writes);
+  GS_EACH (area, footprint->areas) {
+    gs_map_free(&area->needs);
+    gs_map_free(&area->writes);
+  }
+  arrfree(footprint->areas);
+  arrfree(footprint->touched);
+}
+
+static bool is_tangled(const gs_area *area) {
+  return gs_map_clashes(area->buffer->holders, area->needs) ||
+         gs_map_clashes(area->buffer->holders, area->writes);
 }
 
 uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
   uint64_t bytes = 0;
-  gs_range range;
-  gs_segment segment;
-  GS_EACH (span, footprint->needs)
-    for (gs_span rest = *span; gs_next_range(&rest, &range);)
-      while (gs_next_segment(&range, &segment))
-        if (gs_segment_is_stale_on(&segment, device))
-          bytes += segment.span.end - segment.span.begin;
+  GS_EACH (area, footprint->areas) {
+    if (is_tangled(area)) {
+      bytes += (area->buffer->span.end - area->buffer->span.begin) / gs_devices.count;
+      continue;
+    }
+    gs_map stale = gs_map_select(area->buffer->holders, area->needs, gs_holders_source_for, device);
+    bytes += gs_map_bytes(stale);
+    gs_map_free(&stale);
+  }
   return bytes;
 }
 
-/// Takes the stale segments after `first` that have its source, so that they move in one copy.
-static gs_span extend_transfer(gs_range *rest, const gs_segment *first, int device) {
-  gs_span span = first->span;
-  gs_segment next;
-  for (gs_range ahead = *rest; gs_next_segment(&ahead, &next) && next.writer == first->writer &&
-                               gs_segment_is_stale_on(&next, device);)
-    span.end = rest->span.begin = next.span.end;
-  return span;
+static CUresult transfer(gs_stream *stream, int device, gs_buffer *buffer, const gs_patch *patch,
+                         uint64_t batch) {
+  int source = __builtin_ctzll(patch->devices);
+  gs_use to = gs_use_of(buffer, &patch->box, device, true);
+  gs_use from = gs_use_of(buffer, &patch->box, source, false);
+  // Hazards know only hulls, and those of a grid's columns all overlap.
+  to.batch = from.batch = patch->box.rank ? batch : 0;
+  GS_TRY(gs_window_back(source, from.begin, from.end));
+  GS_TRY(gs_window_back(device, to.begin, to.end));
+  return gs_submit_transfer(stream, device, to, source, from);
 }
 
-static CUresult fetch(gs_stream *stream, int device, gs_range range) {
-  gs_segment segment;
-  for (gs_range rest = range; gs_next_segment(&rest, &segment);) {
-    if (!gs_segment_is_stale_on(&segment, device))
+static CUresult fetch(gs_stream *stream, int device, gs_buffer *buffer, const gs_run *set,
+                      uint64_t batch) {
+  gs_map stale = gs_map_select(buffer->holders, set, gs_holders_source_for, device);
+  gs_patch *patches = gs_map_patches(stale, (int64_t)buffer->span.begin);
+  gs_map_free(&stale);
+  CUresult result = CUDA_SUCCESS;
+  GS_EACH (patch, patches)
+    if (result == CUDA_SUCCESS)
+      result = transfer(stream, device, buffer, patch, batch);
+  arrfree(patches);
+  if (result == CUDA_SUCCESS)
+    gs_map_update(&buffer->holders, set, gs_holders_read, device);
+  return result;
+}
+
+/// Makes `device` the only holder of `set`, and frees that.
+static CUresult take_over(gs_stream *stream, int device, gs_buffer *buffer, gs_map set) {
+  CUresult result = fetch(stream, device, buffer, set, 0);
+  if (result == CUDA_SUCCESS)
+    gs_map_update(&buffer->holders, set, gs_holders_write, device);
+  gs_map_free(&set);
+  return result;
+}
+
+CUresult gs_memory_restripe(gs_stream *stream, gs_range range) {
+  gs_map all = gs_range_set(range);
+  gs_run ends = *all;
+  gs_map_free(&all);
+  GS_EACH_DEVICE (device)
+    GS_TRY(take_over(stream, device, range.buffer,
+                     gs_stripe(ends.begin, ends.end, device, gs_devices.open_count)));
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint) {
+  GS_EACH (area, footprint->areas) {
+    if (!is_tangled(area))
       continue;
-    gs_span span = extend_transfer(&rest, &segment, device);
-    GS_TRY(gs_submit_transfer(stream, device, gs_use_of(range.buffer, span, device, true),
-                              segment.writer,
-                              gs_use_of(range.buffer, span, segment.writer, false)));
+    gs_range whole = {area->buffer, area->buffer->span};
+    gs_map all = gs_range_set(whole);
+    gs_map_update(&area->buffer->holders, all, gs_holders_forget_copies, 0);
+    gs_map_free(&all);
+    if (is_tangled(area))
+      GS_TRY(gs_memory_restripe(stream, whole));
   }
-  gs_holders_read(&range.buffer->holders, range.span, device);
   return CUDA_SUCCESS;
 }
 
@@ -64,8 +121,11 @@ static CUresult back(int device, const gs_span *spans) {
 }
 
 CUresult gs_memory_claim(gs_buffer *buffer) {
-  GS_TRY(back_range(0, (gs_range){buffer, buffer->span}, buffer->span));
-  gs_holders_write(&buffer->holders, buffer->span, 0);
+  gs_range whole = {buffer, buffer->span};
+  GS_TRY(back_range(0, whole, buffer->span));
+  gs_map all = gs_range_set(whole);
+  gs_buffer_write(buffer, all, gs_holders_write, 0);
+  gs_map_free(&all);
   return CUDA_SUCCESS;
 }
 
@@ -75,34 +135,34 @@ CUresult gs_memory_gather(void) {
   GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
   for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);) {
     GS_TRY(back_range(0, range, range.span));
-    GS_TRY(fetch(stream, 0, range));
+    GS_TRY(take_over(stream, 0, range.buffer, gs_range_set(range)));
     GS_TRY(gs_memory_claim(range.buffer));
   }
   return CUDA_SUCCESS;
 }
 
-CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint) {
-  GS_TRY(back(device, footprint->writes));
-  GS_TRY(back(device, footprint->needs));
-  gs_range range;
-  GS_EACH (span, footprint->needs)
-    for (gs_span rest = *span; gs_next_range(&rest, &range);)
-      GS_TRY(fetch(stream, device, range));
+CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
+                           uint64_t batch) {
+  GS_TRY(back(device, footprint->touched));
+  GS_EACH (area, footprint->areas)
+    GS_TRY(fetch(stream, device, area->buffer, area->needs, batch));
   return CUDA_SUCCESS;
 }
 
-static void add_uses(gs_use **uses, const gs_span *spans, int device, bool writes) {
-  gs_range range;
-  GS_EACH (span, spans)
-    for (gs_span rest = *span; gs_next_range(&rest, &range);)
-      arrput(*uses, gs_use_of(range.buffer, range.span, device, writes));
+static void add_uses(gs_use **uses, gs_buffer *buffer, const gs_run *set, int device, bool writes) {
+  GS_EACH (run, set) {
+    gs_box hull = gs_box_of_run(buffer, run);
+    arrput(*uses, gs_use_of(buffer, &hull, device, writes));
+  }
 }
 
 CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
                          const gs_footprint *footprint) {
   *command = (gs_command){.footprint = footprint};
-  add_uses(&command->uses, footprint->needs, device, false);
-  add_uses(&command->uses, footprint->writes, device, true);
+  GS_EACH (area, footprint->areas) {
+    add_uses(&command->uses, area->buffer, area->needs, device, false);
+    add_uses(&command->uses, area->buffer, area->writes, device, true);
+  }
   CUresult result =
       gs_submit_begin(stream, device, command->uses, arrlenu(command->uses), &command->lane);
   if (result != CUDA_SUCCESS)
@@ -111,12 +171,10 @@ CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
 }
 
 void gs_memory_end(gs_command *command, bool queued) {
-  gs_range range;
   if (queued) {
     gs_submit_end(command->lane, command->uses, arrlenu(command->uses));
-    GS_EACH (span, command->footprint->writes)
-      for (gs_span rest = *span; gs_next_range(&rest, &range);)
-        gs_holders_write(&range.buffer->holders, range.span, command->lane->queue.device);
+    GS_EACH (area, command->footprint->areas)
+      gs_buffer_write(area->buffer, area->writes, gs_holders_write, command->lane->queue.device);
   }
   arrfree(command->uses);
 }

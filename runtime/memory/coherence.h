@@ -4,19 +4,36 @@
 #include "runtime/memory/buffers.h"
 #include "runtime/submit/stream.h"
 
-/// What one command does to window memory, as normalised spans.
+/// What one command does to one buffer.
+typedef struct gs_area {
+  gs_buffer *buffer;
+  gs_map needs;  ///< Must be current before it runs: may-read, and may-write less must-write.
+  gs_map writes; ///< Only its device holds them afterwards: may-write.
+} gs_area;
+
 typedef struct gs_footprint {
-  gs_span *needs;  ///< Must be current before it runs: may-read, and may-write less must-write.
-  gs_span *writes; ///< Only its device holds them afterwards: may-write.
+  gs_area *areas;
+  gs_span *touched; ///< What needs backing, which goes a little beyond the buffers.
 } gs_footprint;
 
+/// Adds every byte of `span` that is in a buffer.
+void gs_footprint_add(gs_footprint *footprint, gs_span span, bool needed, bool written);
 void gs_footprint_free(gs_footprint *footprint);
 
-/// The bytes that gs_memory_prepare would move now.
+/// About the bytes that gs_memory_prepare would move now.
 uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint);
 
-/// Backs the footprint on `device`, and queues the transfers that it needs.
-CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint);
+/// Simplifies the layout of buffers that the footprint would cut into too many pieces. That drops
+/// copies, so it comes before any part of the launch is prepared.
+CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint);
+
+/// Backs the footprint on `device`, and queues the transfers that it needs. The parts of one
+/// launch share a `batch`; any other command gives 0.
+CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
+                           uint64_t batch);
+
+/// Gives each device one contiguous stripe of the range.
+CUresult gs_memory_restripe(gs_stream *stream, gs_range range);
 
 /// A command between gs_memory_begin and gs_memory_end.
 typedef struct gs_command {

@@ -1,79 +1,137 @@
 #include "runtime/memory/copies.h"
 
 #include "runtime/device/window.h"
+#include "runtime/memory/coherence.h"
+#include "runtime/memory/patches.h"
+#include "runtime/memory/seals.h"
 #include "runtime/submit/commands.h"
 #include "support/array.h"
 
-typedef struct piece {
-  gs_span span;
-  int device;
-} piece;
+// A copy engine spends as long on a row as on this many bytes.
+enum { NARROWEST_HOST_ROW = 128 };
 
-/// Takes the next run of bytes that have one home, or one writer. Runs are whole `unit`s.
-static bool next_piece(gs_range *rest, bool by_home, int unit, piece *taken) {
-  gs_segment segment;
-  gs_range ahead = *rest;
-  if (!gs_next_segment(&ahead, &segment))
-    return false;
-  *taken = (piece){segment.span, by_home ? segment.home : segment.writer};
-  while (gs_next_segment(&ahead, &segment) &&
-         (by_home ? segment.home : segment.writer) == taken->device)
-    taken->span.end = segment.span.end;
-  rest->span.begin = taken->span.end = GS_ROUND_UP(taken->span.end, unit);
-  return true;
+/// The range, by the device that `rule` selects for each byte.
+static gs_patch *patches_of(gs_range range, gs_rule *rule) {
+  gs_map all = gs_range_set(range), places = gs_map_select(range.buffer->holders, all, rule, 0);
+  gs_patch *patches = gs_map_patches(places, (int64_t)range.buffer->span.begin);
+  gs_map_free(&places);
+  gs_map_free(&all);
+  return patches;
 }
 
-static CUresult back(piece where) {
-  return gs_window_back(where.device, where.span.begin, where.span.end);
+static bool suit_host_copies(const gs_patch *patches) {
+  int64_t rows = 0, bytes = 0;
+  GS_EACH (patch, patches) {
+    if (patch->box.rank > 0 && !gs_queue_can_copy_with_host(&patch->box))
+      return false;
+    rows += gs_box_bytes(&patch->box) / patch->box.width - 1;
+    bytes += gs_box_bytes(&patch->box);
+  }
+  return rows * NARROWEST_HOST_ROW <= bytes;
 }
 
-static gs_use use_of(gs_buffer *buffer, piece where, bool writes) {
-  return gs_use_of(buffer, where.span, where.device, writes);
+typedef struct job {
+  gs_stream *stream;
+  gs_range target, source; ///< A range on the host has no buffer.
+} job;
+
+static CUresult backed_use(gs_use *use, gs_buffer *buffer, const gs_box *box, int device,
+                           bool writes) {
+  *use = gs_use_of(buffer, box, device, writes);
+  return gs_window_back(device, use->begin, use->end);
+}
+
+/// `patch` is in the source if that is a buffer, and else in the target.
+static CUresult copy_patch(const job *work, const gs_patch *patch) {
+  int device = __builtin_ctzll(patch->devices);
+  gs_buffer *target = work->target.buffer, *source = work->source.buffer;
+  int64_t distance = (int64_t)(work->target.span.begin - work->source.span.begin);
+  gs_box box = patch->box;
+  box.offset += source ? distance : 0;
+  gs_use to, from;
+  if (source)
+    GS_TRY(backed_use(&from, source, &patch->box, device, false));
+  if (!target)
+    return gs_submit_download(work->stream, device, (void *)box.offset, from);
+  GS_TRY(backed_use(&to, target, &box, device, true));
+  GS_TRY(source ? gs_submit_copy(work->stream, device, to, from)
+                : gs_submit_upload(work->stream, device, to, (void *)(box.offset - distance)));
+  gs_map set = gs_set_of_box(&box, -(int64_t)target->span.begin, INT64_MAX);
+  gs_buffer_write(target, set, gs_holders_write, device);
+  gs_map_free(&set);
+  return CUDA_SUCCESS;
+}
+
+static CUresult copy_patches(const job *work, gs_patch *patches) {
+  CUresult result = CUDA_SUCCESS;
+  GS_EACH (patch, patches)
+    if (result == CUDA_SUCCESS)
+      result = copy_patch(work, patch);
+  arrfree(patches);
+  return result;
 }
 
 CUresult gs_memory_upload(gs_stream *stream, gs_range target, const char *source) {
-  piece to;
-  for (gs_range rest = target; next_piece(&rest, true, 1, &to);) {
-    GS_TRY(back(to));
-    GS_TRY(gs_submit_upload(stream, to.device, use_of(target.buffer, to, true),
-                            source + (to.span.begin - target.span.begin)));
-    gs_holders_write(&target.buffer->holders, to.span, to.device);
+  gs_patch *patches = patches_of(target, gs_holders_home);
+  if (!suit_host_copies(patches)) {
+    arrfree(patches);
+    gs_range_reset(target);
+    patches = patches_of(target, gs_holders_home);
   }
-  return CUDA_SUCCESS;
+  return copy_patches(&(job){stream, target, {.span.begin = (uint64_t)source}}, patches);
 }
 
 CUresult gs_memory_download(gs_stream *stream, char *target, gs_range source) {
-  piece from;
-  for (gs_range rest = source; next_piece(&rest, false, 1, &from);) {
-    // Bytes that were never written have no backing yet.
-    GS_TRY(back(from));
-    GS_TRY(gs_submit_download(stream, from.device, target + (from.span.begin - source.span.begin),
-                              use_of(source.buffer, from, false)));
+  gs_patch *patches = patches_of(source, gs_holders_writer);
+  if (!suit_host_copies(patches)) {
+    arrfree(patches);
+    GS_TRY(gs_memory_restripe(stream, source));
+    patches = patches_of(source, gs_holders_writer);
   }
-  return CUDA_SUCCESS;
+  return copy_patches(&(job){stream, {.span.begin = (uint64_t)target}, source}, patches);
 }
 
 // No byte changes device: the target takes the layout of the source.
 CUresult gs_memory_copy(gs_stream *stream, gs_range target, gs_range source) {
-  uint64_t distance = target.span.begin - source.span.begin;
-  piece from;
-  for (gs_range rest = source; next_piece(&rest, false, 1, &from);) {
-    piece to = {{from.span.begin + distance, from.span.end + distance}, from.device};
-    GS_TRY(back(from));
-    GS_TRY(back(to));
-    GS_TRY(gs_submit_copy(stream, to.device, use_of(target.buffer, to, true),
-                          use_of(source.buffer, from, false)));
-    gs_holders_write(&target.buffer->holders, to.span, to.device);
+  gs_patch *patches = patches_of(source, gs_holders_writer);
+  // Its old layout could clash with the new one.
+  if (target.buffer != source.buffer)
+    gs_range_reset(target);
+  return copy_patches(&(job){stream, target, source}, patches);
+}
+
+static gs_label if_at_home(gs_label old, int device) {
+  return (gs_label){.devices = old.home == device};
+}
+
+/// Where homes interleave, each fills the gaps too: they get the same value anyway.
+static CUresult fill_home(gs_stream *stream, gs_buffer *buffer, const gs_run *all, int device,
+                          unsigned value, int element_size) {
+  gs_map own = gs_map_select(buffer->holders, all, if_at_home, device);
+  gs_set_make_solid(&own);
+  CUresult result = CUDA_SUCCESS;
+  GS_EACH (run, own) {
+    run->begin -= run->begin % element_size;
+    run->end = GS_ROUND_UP(run->end, element_size);
+    gs_box box = gs_box_of_run(buffer, run);
+    gs_use use;
+    if (result == CUDA_SUCCESS)
+      result = backed_use(&use, buffer, &box, device, true);
+    if (result == CUDA_SUCCESS)
+      result = gs_submit_fill(stream, device, use, value, element_size);
   }
-  return CUDA_SUCCESS;
+  gs_map_free(&own);
+  return result;
 }
 
 CUresult gs_memory_fill(gs_stream *stream, gs_range target, unsigned value, int element_size) {
-  piece to;
-  for (gs_range rest = target; next_piece(&rest, true, element_size, &to);) {
-    GS_TRY(back(to));
-    GS_TRY(gs_submit_fill(stream, to.device, use_of(target.buffer, to, true), value, element_size));
-    gs_holders_write(&target.buffer->holders, to.span, to.device);
-  }
-  return CUDA_SUCCESS;
+  gs_map all = gs_range_set(target);
+  CUresult result = CUDA_SUCCESS;
+  GS_EACH_DEVICE (device)
+    if (result == CUDA_SUCCESS)
+      result = fill_home(stream, target.buffer, all, device, value, element_size);
+  if (result == CUDA_SUCCESS)
+    gs_buffer_write(target.buffer, all, gs_holders_write_at_home, 0);
+  gs_map_free(&all);
+  return result;
 }

@@ -1,30 +1,26 @@
-// Which devices hold the current value of each byte of one buffer.
+// Which devices hold the current value of each byte of one buffer, as the labels of a map.
+//
+// `devices` are the holders: none for bytes that were never written. `writer` is the holder that
+// had the bytes first, which is the best source. `home` used them last, so uploads go there.
 #pragma once
 
-#include "runtime/memory/spans.h"
+#include "runtime/memory/map.h"
 
-typedef struct gs_segment {
-  gs_span span;
-  uint64_t holders; ///< A bit a device. None for bytes that were never written.
-  int writer;       ///< A holder, and the first to have the bytes: the best source.
-  int home;         ///< The device that used them last, where an upload should put them.
-} gs_segment;
+/// The bytes of [begin, end) that an even spread over `count` devices gives to `device`.
+gs_map gs_stripe(int64_t begin, int64_t end, int device, int count);
 
-/// An stb_ds array of segments that tile the buffer in order. No two neighbours are alike.
-typedef gs_segment *gs_holders;
-
-/// Spreads the homes of a new buffer evenly over `devices`.
-gs_holders gs_holders_new(gs_span span, int devices);
-
-/// The segment at span.begin, cut to `span`.
-gs_segment gs_holders_at(gs_holders holders, gs_span span);
-
+/// Bytes that were never written, and whose home is `device`.
+gs_rule gs_holders_reset;
 /// `device` has copied the bytes that it lacked.
-void gs_holders_read(gs_holders *holders, gs_span span, int device);
-
+gs_rule gs_holders_read;
 /// `device` alone holds the bytes.
-void gs_holders_write(gs_holders *holders, gs_span span, int device);
+gs_rule gs_holders_write;
+/// The home alone holds the bytes.
+gs_rule gs_holders_write_at_home;
+/// Bytes that were never written now count as the writer's, so that all devices see one value.
+gs_rule gs_holders_define;
+/// The writer alone holds the bytes, written or not.
+gs_rule gs_holders_forget_copies;
 
-static inline bool gs_segment_is_stale_on(const gs_segment *segment, int device) {
-  return segment->holders && !(segment->holders >> device & 1);
-}
+/// These select one device for each byte. The first skips the bytes that `device` need not copy.
+gs_rule gs_holders_source_for, gs_holders_writer, gs_holders_home;

@@ -1,5 +1,8 @@
 #include "runtime/memory/variables.h"
 
+#include "runtime/submit/scratch.h"
+#include "support/array.h"
+
 #include <stdlib.h>
 
 static uint64_t version = 1;
@@ -8,9 +11,16 @@ void gs_variables_invalidate(void) {
   version++;
 }
 
+uint64_t gs_variables_version(void) {
+  return version;
+}
+
 static gs_use use_of(gs_variable *variable, int device, bool writes) {
   CUdeviceptr address = variable->on[device].address;
-  return (gs_use){&variable->on[device].hazards, address, address + variable->field->size, writes};
+  return (gs_use){.hazards = &variable->on[device].hazards,
+                  .begin = address,
+                  .end = address + variable->field->size,
+                  .writes = writes};
 }
 
 static CUresult locate(gs_variable *variable, gs_code *code, int device) {
@@ -33,8 +43,40 @@ CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *st
   return CUDA_SUCCESS;
 }
 
-void gs_variable_read(gs_variable *variable, gs_lane *lane) {
-  gs_use use = use_of(variable, lane->queue.device, false);
+static CUresult add_source(gs_variable *variable, gs_code *code, gs_stream *stream, int device,
+                           gs_merge *merge) {
+  GS_TRY(locate(variable, code, device));
+  gs_use copy = use_of(variable, device, true), outbox;
+  variable->on[device].version = 0;
+  // From the snapshot, since a kernel of another stream may be storing to the variable itself.
+  GS_TRY(merge->combiner.with == GS_STORE
+             ? gs_submit_transfer(stream, device, copy, 0, gs_use_reading(merge->snapshot))
+             : gs_merge_clear(stream, device, copy, merge->combiner));
+  // Links reach only the window.
+  GS_TRY(gs_scratch_take(device, gs_use_bytes(copy), &outbox));
+  return gs_merge_add_source(merge, device, outbox);
+}
+
+CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
+                                 gs_combiner combiner, gs_merge *merge) {
+  GS_TRY(locate(variable, code, 0));
+  GS_TRY(gs_merge_begin(merge, stream, 0, use_of(variable, 0, true), combiner));
+  for (int device = 1; device < count; device++)
+    GS_TRY(add_source(variable, code, stream, device, merge));
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_variable_finish_merge(gs_variable *variable, gs_stream *stream, const gs_merge *merge) {
+  GS_EACH (source, merge->sources) {
+    gs_use outbox = source->use;
+    outbox.writes = true;
+    GS_TRY(gs_submit_copy(stream, source->device, outbox, use_of(variable, source->device, false)));
+  }
+  return gs_merge_finish(merge, stream);
+}
+
+void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes) {
+  gs_use use = use_of(variable, lane->queue.device, writes);
   gs_submit_end(lane, &use, lane->queue.device > 0);
 }
 

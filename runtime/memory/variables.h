@@ -1,12 +1,12 @@
-// Module variables that split kernels read. The primary's copy is the true one, since only
-// visible commands write it; the other devices' copies are refreshed from it.
+// Module variables that split kernels use. The primary's copy is the true one, and the program's
+// own streams order all access to it. The other copies are refreshed from it and merged into it.
 #pragma once
 
 #include "runtime/device/code.h"
-#include "runtime/submit/commands.h"
+#include "runtime/submit/merge.h"
 
 typedef struct gs_variable {
-  const gs_field *field;
+  const gs_module_variable *field;
   struct {
     CUdeviceptr address;
     gs_hazards hazards;
@@ -18,10 +18,19 @@ typedef struct gs_variable {
 /// Call when anything may have written to any module variable.
 void gs_variables_invalidate(void);
 
+/// Changes with each such call.
+uint64_t gs_variables_version(void);
+
 /// Makes the copy on `device` current for the next command of `stream` there.
 CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *stream, int device);
 
-/// Notes that the latest command of `lane` reads it.
-void gs_variable_read(gs_variable *variable, gs_lane *lane);
+/// In place of that, for a kernel that writes it on the first `count` devices. The caller frees
+/// `merge` either way.
+CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
+                                 gs_combiner combiner, gs_merge *merge);
+CUresult gs_variable_finish_merge(gs_variable *variable, gs_stream *stream, const gs_merge *merge);
+
+/// Notes that the latest command of `lane` uses it.
+void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes);
 
 void gs_variable_free(gs_variable *variable);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /// The seconds that running on `parts` devices saves, with the data in place. May be negative.
@@ -12,3 +13,9 @@ double gs_cost_of_moving(uint64_t bytes, int parts);
 
 /// The seconds that the host loses by waiting for every device.
 double gs_cost_of_waiting(int parts);
+
+/// The seconds that the host spends on the calls of this many merges.
+double gs_cost_of_merging(ptrdiff_t merges, int parts);
+
+/// The bytes that a link could carry in the time that it takes to queue a copy.
+double gs_cost_of_a_copy_in_bytes(void);

@@ -17,56 +17,73 @@ gs_span gs_reach_of(CUdeviceptr pointer) {
   return buffer && buffer->span.begin == pointer ? buffer->span : gs_whole_window();
 }
 
-/// Turns the box's offset into an address, and returns the part of its hull in the window.
-static gs_span locate(gs_box *box, CUdeviceptr pointer) {
-  if (box->unbounded || !pointer) {
-    gs_span reach = gs_reach_of(pointer);
-    *box = (gs_box){.pointer = box->pointer,
-                    .kind = box->kind,
-                    .offset = (int64_t)reach.begin,
-                    .width = (int64_t)(reach.end - reach.begin)};
-    return reach;
-  }
-  gs_span window = gs_whole_window();
-  box->offset += (int64_t)pointer;
-  int64_t end = gs_box_end(box);
-  return (gs_span){GS_MAX(box->offset, (int64_t)window.begin),
-                   GS_MIN(GS_MAX(end, 0), (int64_t)window.end)};
+static void cover_span(gs_box *box, gs_span span) {
+  box->unbounded = box->certain = false;
+  box->offset = (int64_t)span.begin;
+  box->width = (int64_t)(span.end - span.begin);
+  box->rank = 0;
 }
 
-gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks) {
+/// Turns the box's offset into an address, and returns what it can reach.
+static gs_span locate(gs_box *box, CUdeviceptr pointer) {
+  gs_span limit = gs_reach_of(pointer);
+  if (box->unbounded || !pointer) {
+    cover_span(box, limit);
+    return limit;
+  }
+  box->offset += (int64_t)pointer;
+  int64_t end = gs_box_end(box);
+  // By its type, `bins[value % n]` reaches as far before the buffer as into it.
+  if (box->certain || box->rank > 0 || end <= (int64_t)limit.begin ||
+      box->offset >= (int64_t)limit.end) {
+    limit = gs_whole_window();
+  }
+  return (gs_span){GS_MAX(box->offset, (int64_t)limit.begin),
+                   GS_MIN(GS_MAX(end, 0), (int64_t)limit.end)};
+}
+
+gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks,
+                    const gs_span *probed) {
+  const gs_summary *summary = evaluator->summary;
   gs_part part = {.device = device, .blocks = blocks};
-  gs_footprint *footprint = &part.footprint;
   gs_evaluator_footprint(evaluator, &blocks, &part.boxes);
   GS_EACH (box, part.boxes) {
-    bool is_dense = box->rank == 0 && !box->unbounded;
-    gs_span hull =
-        locate(box, gs_pointer_argument(&evaluator->summary->pointers[box->pointer], arguments));
-    if (box->kind != GS_WRITE)
-      arrput(footprint->needs, hull);
-    if (box->kind == GS_WRITE || box->kind == GS_UPDATE)
-      arrput(footprint->writes, hull);
-    if (box->kind == GS_READ && is_dense)
-      arrput(part.dense_reads, hull);
-    if (box->kind == GS_WATCH)
-      arrput(part.watches, hull);
-    // The part comes to own the whole hull, so it needs the gaps of a strided box.
-    if (box->kind == GS_WRITE && box->certain && box->rank == 0)
-      arrput(part.overwritten, hull);
+    const gs_access *access = &summary->accesses[box->access];
+    gs_span reach = gs_whole_window();
+    if (access->pointer == GS_LOADED_POINTER)
+      cover_span(box, reach);
+    else
+      reach = locate(box, gs_pointer_argument(&summary->pointers[access->pointer], arguments));
+    if (probed && access->stage > 0) {
+      gs_span found = probed[access->probe];
+      if (found.end - found.begin <= (uint64_t)gs_box_bytes(box))
+        cover_span(box, reach = found);
+    }
+    arrput(part.reaches, reach);
   }
-  gs_spans_normalise(footprint->writes);
-  gs_spans_normalise(part.overwritten);
-  gs_spans_subtract(&footprint->needs, footprint->writes, part.overwritten);
-  gs_spans_normalise(footprint->needs);
-  gs_spans_normalise(part.watches);
-  gs_spans_normalise(part.dense_reads);
   return part;
 }
 
 void gs_part_free(gs_part *part) {
   arrfree(part->boxes);
-  arrfree(part->watches);
-  arrfree(part->dense_reads);
-  arrfree(part->overwritten);
+  arrfree(part->reaches);
   gs_footprint_free(&part->footprint);
+}
+
+gs_span gs_part_backing(const gs_part *part, const gs_box *box) {
+  gs_span reach = part->reaches[box - part->boxes];
+  if (reach.begin >= reach.end)
+    return reach;
+  return (gs_span){GS_MAX(box->offset, (int64_t)reach.begin - GS_MARGIN),
+                   GS_MIN(gs_box_end(box), (int64_t)reach.end + GS_MARGIN)};
+}
+
+void gs_part_keep_slice(gs_part *part, const gs_summary *summary, int stage) {
+  for (ptrdiff_t i = arrlen(part->boxes) - 1; i >= 0; i--) {
+    int feeds = summary->accesses[part->boxes[i].access].feeds;
+    if (feeds == 0 || feeds > stage) {
+      arrdelswap(part->boxes, i);
+      arrdelswap(part->reaches, i);
+    }
+  }
 }

@@ -1,17 +1,15 @@
 // A box of blocks on one device, and the memory that it touches.
 #pragma once
 
-#include "analysis-db/evaluate.h"
 #include "runtime/memory/coherence.h"
+#include "runtime/plan/request.h"
 
 typedef struct gs_part {
   int device;
   gs_blocks blocks;
-  gs_box *boxes; ///< Bounded, with the program's addresses for offsets.
+  gs_box *boxes;    ///< Bounded, with the program's addresses for offsets.
+  gs_span *reaches; ///< For each box, the part of its hull that the kernel can get at.
   gs_footprint footprint;
-  gs_span *watches;
-  gs_span *dense_reads;
-  gs_span *overwritten;
 } gs_part;
 
 CUdeviceptr gs_pointer_argument(const gs_field *pointer, const char *arguments);
@@ -20,5 +18,13 @@ CUdeviceptr gs_pointer_argument(const gs_field *pointer, const char *arguments);
 /// one: `table - 1000` can point into another buffer than the one that it is meant for.
 gs_span gs_reach_of(CUdeviceptr pointer);
 
-gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks);
+/// With no footprint yet. `probed` is the inspector's range for each probe; or NULL.
+gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks,
+                    const gs_span *probed);
 void gs_part_free(gs_part *part);
+
+/// The box's reach, and as much of the margins round that as it covers.
+gs_span gs_part_backing(const gs_part *part, const gs_box *box);
+
+/// Drops the boxes of the accesses that the inspector does not make in this stage.
+void gs_part_keep_slice(gs_part *part, const gs_summary *summary, int stage);

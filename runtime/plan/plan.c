@@ -1,36 +1,36 @@
 #include "runtime/plan/plan.h"
 
 #include "runtime/plan/cost.h"
+#include "runtime/plan/indirect.h"
+#include "runtime/plan/search.h"
 #include "support/array.h"
 
 // Of one thread of a kernel that has no estimate of its own.
 static const double typical_instructions = 200;
 
-static void free_parts(gs_part **parts) {
-  GS_EACH (part, *parts)
-    gs_part_free(part);
-  arrfree(*parts);
-}
-
-void gs_plan_free(gs_plan *plan) {
-  free_parts(&plan->parts);
-}
+typedef struct planner {
+  gs_plan *plan;
+  const gs_launch *launch;
+  gs_evaluator evaluator;
+  gs_split whole; ///< Made when it is first needed.
+  double instructions;
+} planner;
 
 /// With no footprint to trust, all that the kernel could reach is needed and counts as written.
 static void plan_blind(gs_plan *plan, const gs_launch *launch) {
+  const gs_summary *summary = launch->summary;
   gs_part part = {0};
-  gs_span **reach = &part.footprint.writes;
-  if (!launch->summary || launch->summary->reaches_anything)
-    arrput(*reach, gs_whole_window());
+  if (!summary || summary->reaches_anything)
+    gs_footprint_add(&part.footprint, gs_whole_window(), true, true);
   else
-    GS_EACH (pointer, launch->summary->pointers)
-      arrput(*reach, gs_reach_of(gs_pointer_argument(pointer, launch->arguments)));
-  gs_spans_normalise(*reach);
-  gs_spans_subtract(&part.footprint.needs, *reach, NULL);
-  arrput(plan->parts, part);
+    GS_EACH (pointer, summary->pointers)
+      gs_footprint_add(&part.footprint,
+                       gs_reach_of(gs_pointer_argument(pointer, launch->arguments)), true, true);
+  arrput(plan->split.parts, part);
+  plan->exact = false;
 }
 
-static bool has_footprint(const gs_launch *launch, gs_evaluator *evaluator, gs_message *reason) {
+static bool can_evaluate(const gs_launch *launch, gs_message *reason) {
   const gs_summary *summary = launch->summary;
   if (summary && summary->refusal)
     return gs_fail(reason, "%s", summary->refusal);
@@ -41,75 +41,28 @@ static bool has_footprint(const gs_launch *launch, gs_evaluator *evaluator, gs_m
     if (address && !gs_in_window(address))
       return gs_fail(reason, "'%s' points to host, managed or module memory", pointer->name);
   }
-  gs_evaluator_init(evaluator, summary, launch->grid, launch->block, launch->arguments);
-  int line = gs_evaluator_wrapping_line(evaluator);
-  return line < 0 || gs_fail(reason, "an integer may wrap round at this launch's sizes (%s:%d)",
-                             summary->file, line);
-}
-
-static int parts_along(const gs_launch *launch, int axis) {
-  return (int)GS_MIN(launch->grid[axis], (uint32_t)gs_devices.count);
-}
-
-static gs_part *cut(const gs_launch *launch, gs_evaluator *evaluator, int axis) {
-  gs_part *parts = NULL;
-  uint64_t length = launch->grid[axis], count = parts_along(launch, axis);
-  for (uint64_t i = 0; i < count; i++) {
-    gs_blocks blocks = gs_evaluator_whole_grid(evaluator);
-    blocks.first[axis] = (uint32_t)(length * i / count);
-    blocks.last[axis] = (uint32_t)(length * (i + 1) / count - 1);
-    arrput(parts, gs_part_new(evaluator, launch->arguments, (int)i, blocks));
-  }
-  return parts;
-}
-
-static bool are_independent(const gs_part *parts, gs_message *reason) {
-  GS_EACH (writer, parts)
-    GS_EACH (other, parts) {
-      if (other > writer && gs_spans_overlap(writer->footprint.writes, other->footprint.writes))
-        return gs_fail(reason, "along every axis, the ranges that the parts may write overlap");
-      if (other != writer && gs_spans_overlap(writer->footprint.writes, other->watches))
-        return gs_fail(reason, "a volatile or atomic load may watch what another block writes");
-      // CUDA promises nothing here, but such programs count on the timing of one GPU.
-      if (other != writer && gs_spans_overlap(writer->overwritten, other->dense_reads))
-        return gs_fail(reason, "a block may read what another block overwrites");
-    }
   return true;
 }
 
-static uint64_t stale_bytes(const gs_part *parts) {
-  uint64_t bytes = 0;
-  GS_EACH (part, parts)
-    bytes += gs_memory_stale_bytes(part->device, &part->footprint);
-  return bytes;
-}
-
-/// The safe cut with the most parts, and of those the one that moves least. NULL if there is none.
-static gs_part *best_cut(const gs_launch *launch, gs_evaluator *evaluator, gs_message *reason) {
-  gs_part *best = NULL;
-  for (int axis = 2; axis >= 0; axis--) {
-    if (parts_along(launch, axis) < GS_MAX(2, arrlen(best)))
-      continue;
-    gs_part *parts = cut(launch, evaluator, axis);
-    if (are_independent(parts, reason) &&
-        (arrlen(parts) > arrlen(best) || stale_bytes(parts) < stale_bytes(best))) {
-      free_parts(&best);
-      best = parts;
-    } else {
-      free_parts(&parts);
-    }
+static gs_split *whole_of(planner *work) {
+  if (!work->whole.parts) {
+    arrput(work->whole.parts, gs_part_new(&work->evaluator, work->launch->arguments, 0,
+                                          gs_evaluator_whole_grid(&work->evaluator), NULL));
+    gs_split_complete(&work->whole, work->launch->summary, NULL);
   }
-  return best;
+  return &work->whole;
 }
 
-static int most_parts(const gs_launch *launch) {
-  return GS_MAX(parts_along(launch, 0), GS_MAX(parts_along(launch, 1), parts_along(launch, 2)));
-}
-
-static bool is_large(const gs_launch *launch, double instructions, gs_message *reason) {
-  if (most_parts(launch) == 1)
+static bool is_large(planner *work) {
+  int parts = gs_most_parts(work->launch->grid);
+  gs_message *reason = &work->plan->reason;
+  if (parts == 1)
     return gs_fail(reason, gs_devices.count > 1 ? "the grid has one block" : "there is one device");
-  return launch->always_split || gs_cost_gain(instructions, most_parts(launch)) > 0 ||
+  if (work->launch->always_split)
+    return true;
+  gs_blocks blocks = gs_evaluator_whole_grid(&work->evaluator);
+  work->instructions = gs_evaluator_instructions(&work->evaluator, &blocks);
+  return gs_cost_gain(work->instructions, parts) > 0 ||
          gs_fail(reason, "the launch is too small for a split to pay");
 }
 
@@ -117,50 +70,124 @@ bool gs_launch_matters(const gs_launch *launch) {
   double instructions = typical_instructions;
   for (int axis = 0; axis < 3; axis++)
     instructions *= (double)launch->grid[axis] * launch->block[axis];
-  return most_parts(launch) > 1 &&
-         (launch->always_split || gs_cost_gain(instructions, most_parts(launch)) > 0);
+  int parts = gs_most_parts(launch->grid);
+  return parts > 1 && (launch->always_split || gs_cost_gain(instructions, parts) > 0);
 }
 
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
 /// runs whole until it has lost as much time as the move costs.
-static bool pays(gs_plan *plan, const gs_launch *launch, const gs_part *split,
-                 double instructions) {
-  int count = (int)arrlen(split);
-  double gain = gs_cost_gain(instructions, count);
-  double extra =
-      gs_cost_of_moving(stale_bytes(split), count) - gs_cost_of_moving(stale_bytes(plan->parts), 1);
+static bool pays(planner *work, const gs_split *split) {
+  const gs_launch *launch = work->launch;
+  gs_plan *plan = work->plan;
+  if (launch->always_split)
+    return true;
+  int count = (int)arrlen(split->parts);
+  double gain = gs_cost_gain(work->instructions, count) -
+                gs_cost_of_merging(arrlen(split->contests), count) -
+                gs_cost_of_moving(gs_split_merged_bytes(split), 1);
+  double extra = gs_cost_of_moving(gs_split_stale_bytes(split), count) -
+                 gs_cost_of_moving(gs_split_stale_bytes(whole_of(work)), 1);
   if (launch->gathers_again)
     extra = 2 * extra + gs_cost_of_waiting(count);
+  // An inspection is taken to cost what the launch does.
+  if (plan->needs_answer)
+    extra += gain + 2 * launch->summary->stage_count * gs_cost_of_waiting(count);
   if (gain > 0 && gain + launch->credit >= extra)
     return true;
   plan->forgone = GS_MAX(gain, 0);
-  return gs_fail(&plan->reason, "moving the data would cost more than a split has saved so far");
+  return gs_fail(&plan->reason,
+                 gain > 0 ? "moving the data would cost more than a split has saved so far"
+                          : "merging the parts' writes would cost more than a split saves");
+}
+
+static gs_split split_by_answer(planner *work) {
+  const gs_launch *launch = work->launch;
+  gs_split split = gs_answer_parts(launch, &work->evaluator, launch->answer);
+  if (!gs_split_complete(&split, launch->summary, &work->plan->reason) ||
+      !gs_answer_holds(launch->answer, &split, &work->plan->reason))
+    gs_split_free(&split);
+  return split;
+}
+
+static gs_split find_split(planner *work) {
+  // Before an inspection, its accesses are taken to cost nothing.
+  static const gs_span nowhere[GS_MAX_PROBES];
+  const gs_launch *launch = work->launch;
+  gs_plan *plan = work->plan;
+  gs_split split = launch->answer ? split_by_answer(work) : (gs_split){0};
+  if (split.parts)
+    return split;
+  plan->needs_answer =
+      launch->may_inspect && !launch->answer &&
+      gs_is_worth_inspecting(launch->summary, whole_of(work)->parts, &plan->reason);
+  if (launch->summary->follows_pointers && !plan->needs_answer)
+    return split;
+  return gs_best_split(&(gs_search){launch, &work->evaluator, plan->needs_answer ? nowhere : NULL,
+                                    &plan->history, &plan->reason});
+}
+
+static bool plan_split(planner *work) {
+  gs_plan *plan = work->plan;
+  if (!is_large(work))
+    return false;
+  plan->missed = true;
+  if (work->launch->obstacle)
+    return gs_fail(&plan->reason, "%s", work->launch->obstacle);
+  plan->split = find_split(work);
+  plan->missed = !plan->split.parts;
+  if (plan->split.parts && pays(work, &plan->split))
+    return true;
+  gs_split_free(&plan->split);
+  plan->needs_answer = false;
+  return false;
+}
+
+/// False if the launch has no footprint to trust.
+static bool plan_exactly(planner *work) {
+  const gs_summary *summary = work->launch->summary;
+  gs_plan *plan = work->plan;
+  int line = gs_evaluator_wrapping_line(&work->evaluator);
+  if (line >= 0) {
+    plan->missed = gs_launch_matters(work->launch);
+    return gs_fail(&plan->reason, "an integer may wrap round at this launch's sizes (%s:%d)",
+                   summary->file, line);
+  }
+  if (plan_split(work))
+    return true;
+  if (summary->follows_pointers)
+    return false;
+  plan->split = *whole_of(work);
+  work->whole = (gs_split){0};
+  return true;
 }
 
 void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
-  gs_evaluator evaluator;
-  plan->parts = NULL;
-  plan->forgone = 0;
-  plan->missed = false;
-  plan->exact = has_footprint(launch, &evaluator, &plan->reason);
-  if (!plan->exact) {
-    plan_blind(plan, launch);
+  *plan = (gs_plan){.exact = true, .history = launch->history};
+  if (!can_evaluate(launch, &plan->reason)) {
     plan->missed = gs_launch_matters(launch);
+    plan_blind(plan, launch);
     return;
   }
-  arrput(plan->parts,
-         gs_part_new(&evaluator, launch->arguments, 0, gs_evaluator_whole_grid(&evaluator)));
-  double instructions = launch->always_split ? 0 : gs_evaluator_instructions(&evaluator);
-  if (!is_large(launch, instructions, &plan->reason))
-    return;
-  gs_part *split = launch->obstacle ? NULL : best_cut(launch, &evaluator, &plan->reason);
-  if (launch->obstacle)
-    gs_fail(&plan->reason, "%s", launch->obstacle);
-  plan->missed = !split;
-  if (split && (launch->always_split || pays(plan, launch, split, instructions))) {
-    free_parts(&plan->parts);
-    plan->parts = split;
-  } else {
-    free_parts(&split);
-  }
+  planner work;
+  work.plan = plan;
+  work.launch = launch;
+  work.whole = (gs_split){0};
+  gs_evaluator_init(&work.evaluator, launch->summary, launch->grid, launch->block,
+                    launch->arguments);
+  if (!plan_exactly(&work))
+    plan_blind(plan, launch);
+  gs_split_free(&work.whole);
+  gs_evaluator_free(&work.evaluator);
+}
+
+gs_split gs_plan_stage(const gs_launch *launch, const gs_answer *answer, int stage) {
+  gs_evaluator evaluator;
+  gs_evaluator_init(&evaluator, launch->summary, launch->grid, launch->block, launch->arguments);
+  gs_split split = gs_answer_parts(launch, &evaluator, answer);
+  gs_evaluator_free(&evaluator);
+  GS_EACH (part, split.parts)
+    gs_part_keep_slice(part, launch->summary, stage);
+  // Parts that only read are always safe.
+  gs_split_complete(&split, launch->summary, NULL);
+  return split;
 }

@@ -1,5 +1,6 @@
 #include "runtime/submit/commands.h"
 
+#include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
 #include "runtime/report.h"
 #include "support/array.h"
@@ -18,15 +19,15 @@ void gs_submit_end(gs_lane *lane, const gs_use *uses, size_t count) {
     gs_hazards_add(&uses[i], fence);
 }
 
-static size_t size_of(gs_use use) {
-  return use.end - use.begin;
-}
-
 static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
   gs_lane *lane = NULL;
   const gs_use uses[] = {source, target};
   GS_TRY(gs_submit_begin(stream, to, uses, 2, &lane));
-  GS_TRY(gs_queue_copy(lane->queue, target.begin, from, source.begin, size_of(target)));
+  size_t size = gs_use_bytes(target);
+  GS_TRY(
+      target.layout || source.layout
+          ? gs_helper_copy(lane->queue, gs_place_of(to, target), gs_place_of(from, source), 0, size)
+          : gs_queue_copy(lane->queue, target.begin, from, source.begin, size));
   gs_submit_end(lane, uses, 2);
   return CUDA_SUCCESS;
 }
@@ -37,34 +38,31 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
   GS_TRY(gs_stream_outgoing_lane(stream, from, &down));
   GS_TRY(gs_hazards_wait(down, &source));
   GS_TRY(gs_submit_begin(stream, to, &target, 1, &up));
-  CUresult result = CUDA_SUCCESS;
-  for (CUdeviceptr at = source.begin; result == CUDA_SUCCESS && at < source.end;
-       at += GS_STAGING_SLOT_BYTES)
-    result = gs_staging_copy(&stream->staging[to], up, at, down, at,
-                             GS_MIN(GS_STAGING_SLOT_BYTES, source.end - at));
+  CUresult result = gs_staging_copy(&stream->staging[to], up, gs_place_of(to, target), down,
+                                    gs_place_of(from, source), gs_use_bytes(source));
   // Even after a failure, some slots may be on their way.
   if (down->end)
     gs_hazards_add(&source, down->end);
   if (up->end)
     gs_hazards_add(&target, up->end);
-  gs_report.through_host += result == CUDA_SUCCESS ? size_of(source) : 0;
+  gs_report.through_host += result == CUDA_SUCCESS ? gs_use_bytes(source) : 0;
   return result;
 }
 
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
   GS_TRY((gs_link_works(from, to) ? pull : pass_through_host)(stream, to, target, from, source));
-  gs_report.device_to_device += size_of(source);
+  gs_report.device_to_device += gs_use_bytes(source);
   return CUDA_SUCCESS;
 }
 
 CUresult gs_submit_from_primary(gs_stream *stream, int device, gs_use target, CUdeviceptr source) {
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
-  GS_TRY(gs_staging_copy(&stream->staging[device], lane, target.begin, stream->lanes[0], source,
-                         size_of(target)));
+  GS_TRY(gs_staging_copy(&stream->staging[device], lane, gs_place_of(device, target),
+                         stream->lanes[0], (gs_place){.address = source}, gs_use_bytes(target)));
   gs_submit_end(lane, &target, 1);
-  gs_report.device_to_device += size_of(target);
-  gs_report.through_host += size_of(target);
+  gs_report.device_to_device += gs_use_bytes(target);
+  gs_report.through_host += gs_use_bytes(target);
   return CUDA_SUCCESS;
 }
 
@@ -75,7 +73,9 @@ CUresult gs_submit_copy(gs_stream *stream, int device, gs_use target, gs_use sou
 CUresult gs_submit_upload(gs_stream *stream, int device, gs_use target, const void *source) {
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
-  GS_TRY(gs_queue_upload(lane->queue, target.begin, source, size_of(target)));
+  GS_TRY(target.layout ? gs_queue_copy_with_host(lane->queue, target.begin, (void *)source, true,
+                                                 target.layout)
+                       : gs_queue_upload(lane->queue, target.begin, source, gs_use_bytes(target)));
   gs_submit_end(lane, &target, 1);
   return CUDA_SUCCESS;
 }
@@ -83,7 +83,9 @@ CUresult gs_submit_upload(gs_stream *stream, int device, gs_use target, const vo
 CUresult gs_submit_download(gs_stream *stream, int device, void *target, gs_use source) {
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &source, 1, &lane));
-  GS_TRY(gs_queue_download(lane->queue, target, source.begin, size_of(source)));
+  GS_TRY(source.layout
+             ? gs_queue_copy_with_host(lane->queue, source.begin, target, false, source.layout)
+             : gs_queue_download(lane->queue, target, source.begin, gs_use_bytes(source)));
   gs_submit_end(lane, &source, 1);
   return CUDA_SUCCESS;
 }
@@ -92,7 +94,7 @@ CUresult gs_submit_fill(gs_stream *stream, int device, gs_use target, unsigned v
                         int element_size) {
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
-  GS_TRY(gs_queue_fill(lane->queue, target.begin, value, element_size, size_of(target)));
+  GS_TRY(gs_queue_fill(lane->queue, target.begin, value, element_size, gs_use_bytes(target)));
   gs_submit_end(lane, &target, 1);
   return CUDA_SUCCESS;
 }

@@ -4,10 +4,14 @@
 #include "runtime/submit/hazards.h"
 #include "runtime/submit/stream.h"
 
-/// Between two devices' copies of the same bytes, by their link or through the host.
+static inline gs_place gs_place_of(int device, gs_use use) {
+  return (gs_place){device, use.begin, use.layout};
+}
+
+/// Between two devices, by their link or through the host.
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source);
 
-/// From memory outside the window, which no tested link covers. At most one staging slot.
+/// From memory outside the window, which no tested link covers.
 CUresult gs_submit_from_primary(gs_stream *stream, int device, gs_use target, CUdeviceptr source);
 
 /// Between two places on one device.

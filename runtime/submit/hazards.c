@@ -7,6 +7,7 @@ enum { LONGEST_UNTIDY_LIST = 32 };
 typedef struct gs_hazard {
   CUdeviceptr begin, end;
   bool writes;
+  uint64_t batch;
   gs_fence *fence;
 } hazard;
 
@@ -14,7 +15,8 @@ CUresult gs_hazards_wait(gs_lane *lane, const gs_use *use) {
   // Newest first: waiting for a lane's later fence makes its earlier ones free.
   for (ptrdiff_t i = arrlen(use->hazards->pending) - 1; i >= 0; i--) {
     const hazard *earlier = &use->hazards->pending[i];
-    if ((earlier->writes || use->writes) && earlier->begin < use->end && use->begin < earlier->end)
+    if ((earlier->writes || use->writes) && earlier->begin < use->end &&
+        use->begin < earlier->end && (!use->batch || use->batch != earlier->batch))
       GS_TRY(gs_lane_wait(lane, earlier->fence));
   }
   return CUDA_SUCCESS;
@@ -32,6 +34,7 @@ static bool merge_into_later(gs_hazards *hazards, ptrdiff_t index) {
     if (later->fence->lane_id == old->fence->lane_id && later->writes == old->writes) {
       later->begin = GS_MIN(later->begin, old->begin);
       later->end = GS_MAX(later->end, old->end);
+      later->batch = 0;
       return true;
     }
   return false;
@@ -47,7 +50,8 @@ static void tidy(gs_hazards *hazards) {
 void gs_hazards_add(const gs_use *use, gs_fence *fence) {
   gs_hazards *hazards = use->hazards;
   // Whoever would wait for a covered command now waits for this one, which runs after it.
-  for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0; i--) {
+  // The rest of its batch would not.
+  for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0 && !use->batch; i--) {
     const hazard *old = &hazards->pending[i];
     bool follows = use->writes || (!old->writes && old->fence->lane_id == fence->lane_id);
     if (follows && use->begin <= old->begin && old->end <= use->end)
@@ -55,7 +59,7 @@ void gs_hazards_add(const gs_use *use, gs_fence *fence) {
   }
   if (arrlen(hazards->pending) >= LONGEST_UNTIDY_LIST + 2 * hazards->kept)
     tidy(hazards);
-  arrput(hazards->pending, ((hazard){use->begin, use->end, use->writes, NULL}));
+  arrput(hazards->pending, ((hazard){use->begin, use->end, use->writes, use->batch, NULL}));
   gs_fence_assign(&arrlast(hazards->pending).fence, fence);
 }
 

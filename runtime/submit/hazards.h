@@ -13,7 +13,18 @@ typedef struct gs_use {
   gs_hazards *hazards;
   CUdeviceptr begin, end;
   bool writes;
+  const gs_box *layout; ///< Its rows, which start at `begin`; NULL if it has no gaps.
+  uint64_t batch;       ///< Uses of one batch never conflict. 0 is none.
 } gs_use;
+
+static inline gs_use gs_use_reading(gs_use use) {
+  use.writes = false;
+  return use;
+}
+
+static inline size_t gs_use_bytes(gs_use use) {
+  return use.layout ? (size_t)gs_box_bytes(use.layout) : use.end - use.begin;
+}
 
 /// Makes `lane` wait for the earlier commands that conflict with `use`.
 CUresult gs_hazards_wait(gs_lane *lane, const gs_use *use);

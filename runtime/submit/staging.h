@@ -12,9 +12,9 @@ typedef struct gs_staging {
   gs_fence *emptied[GS_STAGING_SLOTS];
 } gs_staging;
 
-/// Queues one slot's worth: down on `source`, then up on `target`.
-CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, CUdeviceptr to, gs_lane *source,
-                         CUdeviceptr from, size_t size);
+/// Queues a slot at a time: down on `source`, then up on `target`.
+CUresult gs_staging_copy(gs_staging *staging, gs_lane *target, gs_place to, gs_lane *source,
+                         gs_place from, size_t size);
 
 /// Hands the ring on to the next stream that needs one, since copies may still be using it.
 void gs_staging_retire(gs_staging *staging);

@@ -181,7 +181,7 @@ take_switch() {
   g | debug) host_flags+=(-g) ;;
   pg | profile) host_flags+=(-pg) ;;
   shared) link_flags+=(-shared) ;;
-  w | disable-warnings) host_flags+=(-w) ;;
+  w | disable-warnings) host_flags+=(-w) device_flags+=(-w) ;;
   v | verbose) verbose=true ;;
   dryrun) verbose=true dry_run=true ;;
   G | device-debug | lineinfo | generate-line-info) device_flags+=(-gline-directives-only) && ptxas_flags+=(-lineinfo) ;;

@@ -1,13 +1,12 @@
-// Kernels that once broke the analysis, in the form that compare.c runs.
-#define KERNEL(name)                                                                               \
-  extern "C" __global__ void name(const unsigned *in, unsigned *out, int n, int m, int p)
+// Kernels that once broke the analysis.
+#include "kernels.h"
 
 __device__ int flat() {
   return blockIdx.y || threadIdx.y ? -1 : blockIdx.x * blockDim.x + threadIdx.x;
 }
 
 // A definition that is too large to keep leaves its variable free, so it cannot end the loop.
-KERNEL(k0) {
+KERNEL(k0_2d) {
   int i = flat();
   if (i < 0)
     return;
@@ -15,27 +14,27 @@ KERNEL(k0) {
 #define IS(multiple) k == multiple *(long)m ||
     bool last = IS(1) IS(2) IS(3) IS(4) IS(5) IS(6) IS(7) IS(8) IS(9) IS(10) IS(11) k == 12L * m;
     long x = 4L * last;
-    out[i] = x > 2 ? in[i + 5000 * k] : 0;
+    out[i] = x > 2 ? in[i + 100 * k] : 0;
     if (x > 1)
       break;
   }
 }
 
 // Nor can a quotient that is known only loosely.
-KERNEL(k1) {
+KERNEL(k1_2d) {
   int i = flat();
   if (i < 0)
     return;
   long k = 0, divisor = m, quotient = 0;
   do {
     quotient = ++k / divisor;
-    out[i] = quotient > 2 ? (quotient < 5 ? in[i + 5000 * k + quotient] : 1) : 0;
+    out[i] = quotient > 2 ? (quotient < 5 ? in[i + 100 * k + quotient] : 1) : 0;
   } while (quotient <= 2 - (p > 99));
   out[i] += in[-1 - k % divisor];
 }
 
 // Each step uses the last one's condition twice.
-KERNEL(k2) {
+KERNEL(k2_2d) {
   int i = flat();
   if (i < 0)
     return;

@@ -1,12 +1,20 @@
 #!/usr/bin/env bash
 # Random kernels, or those of a file, stay inside their footprints and give the same bytes split as whole.
+# The seed also picks the number of devices and whether they have links.
 # usage: run.sh BUILD SEED COUNT [FILE]
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/../programs/common.sh"
+seed=$2 count=$3 kernels=${4:-$scratch/kernels.cu} devices=(2 3 4 6 8)
 
-kernels=${4:-$scratch/kernels.cu}
-(($# > 3)) || python3 "$root/tests/generated/generate.py" "$2" "$3" >"$kernels"
-"$build/bin/gridsplit-cc" --emulator -w -ptx "$kernels" -o "$scratch/kernels.ptx"
-GRIDSPLIT_DEVICES=emu:3 GRIDSPLIT_EMULATOR=check=1,seed=$2 "$build/tests/compare" "$scratch/kernels.ptx"
-echo "seed $2: $(report "sum(k['split_launches'] > 0 for k in kernels)") of $3 kernels split"
-expect_report "len(kernels) == $3 and sum(k['split_launches'] > 0 for k in kernels) >= $3 / 2"
+(($# > 3)) || python3 -B "$root/tests/generated/generate.py" "$seed" "$count" >"$kernels"
+"$build/bin/gridsplit-cc" --emulator -w -ptx -I "$root/tests/generated" "$kernels" -o "$scratch/kernels.ptx"
+export GRIDSPLIT_DEVICES=emu:${devices[seed % 5]} GRIDSPLIT_EMULATOR=check=1,seed=$seed,peer=$((seed % 3 > 0))
+for mode in never always; do
+  GRIDSPLIT_SPLIT=$mode "$build/tests/sequence" "$scratch/kernels.ptx" "$seed" >"$scratch/$mode" ||
+    fail "seed $seed stopped under $mode, after $(tail -n 1 "$scratch/$mode")"
+done
+cmp -s "$scratch/never" "$scratch/always" ||
+  fail "seed $seed differs first at $(diff "$scratch/never" "$scratch/always" | sed -n 2p)"
+split=$(report "sum(k['split_launches'] > 0 for k in kernels)")
+echo "seed $seed: $split of $count kernels split, $(report split_launches) of $(report launches) launches"
+expect_report "len(kernels) == $count and $split >= 0.8 * $count"

@@ -16,7 +16,7 @@ expect_right() {
 cmake --install "$build" --prefix "$scratch/plain" >/dev/null
 make -s -C "$root/samples/stencil" GRIDSPLIT="$scratch/plain" OUT="$scratch/by-hand" CUDA="$cuda" EMULATOR=1
 expect_right "$scratch/by-hand/stencil" 4
-grep -q '"relation": ".*thread\.y' "$scratch/by-hand/stencil.json" || fail "no isl relation in the database"
+grep -q '"relation": ".*lastThread\.y' "$scratch/by-hand/stencil.json" || fail "no isl relation in the database"
 
 prefix="$scratch/a prefix"
 mv "$scratch/plain" "$prefix"

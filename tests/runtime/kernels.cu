@@ -54,6 +54,14 @@ KERNEL through_table(unsigned **table) {
   table[0][flat()] += 1;
 }
 
+KERNEL through_shared(unsigned **table) {
+  __shared__ unsigned *row;
+  if (threadIdx.x == 0)
+    row = table[0];
+  __syncthreads();
+  row[flat()] += 1;
+}
+
 KERNEL wrapping(unsigned *out, int big) {
   out[(flat() + big) + big + 2] = flat();
 }

@@ -38,7 +38,7 @@ TEST_F(Launch, FetchesNothingThatItOverwrites) {
 
 TEST_F(Launch, JudgesOverlapOnRealAddresses) {
   CUdeviceptr cells = upload(Words(n));
-  EXPECT_SAYS(run("by_axis", linear(n), cells, 0, 0, 0), "may write overlap");
+  EXPECT_SAYS(run("by_axis", linear(n), cells, 0, 0, 0), "another block overwrites ('out' at");
   cells = upload(Words(size_t{2} * n, 2));
   EXPECT_EQ(run("watcher", linear(n), cells, n), "split");
   EXPECT_SAYS(run("watcher", linear(n), cells, 1), "volatile");
@@ -59,7 +59,7 @@ TEST_F(Launch, RefusedKernelsFindCurrentData) {
   EXPECT_SAYS(run("ticket", linear(n), upload({0}), cells), "result of an atomic");
   EXPECT_EQ(run("reverse", linear(n), upload(counting(n, 1)), cells, n, 0), "split");
   CUdeviceptr table = upload({static_cast<unsigned>(cells), static_cast<unsigned>(cells >> 32)});
-  EXPECT_SAYS(run("through_table", linear(n), table), "comes from memory");
+  EXPECT_SAYS(run("through_shared", linear(n), table), "cannot be worked out");
   EXPECT_EQ(run("by_axis", linear(n), cells, 1, 0, 0), "split");
   OK(cuModuleGetGlobal(&address, nullptr, module, "offset_variable"));
   OK(cuMemsetD32(address, 1000, 1));

@@ -63,7 +63,7 @@ TEST_F(Memory, FreeingWaitsForWorkAndTheAddressStartsAfresh) {
 TEST_F(Memory, APointerBeforeItsBufferStillFindsIt) {
   CUdeviceptr in = upload(Words(n + 1, n)), out = spread(n);
   // Every index is n % (n + 1), and only the bias brings that inside.
-  EXPECT_SAYS(run("scatter", linear(n + 1), in, out - 4, n + 1, 1), "overlap");
+  EXPECT_EQ(run("scatter", linear(n + 1), in, out - 4, n + 1, 1), "split");
   EXPECT_EQ(download(out + 4 * (n - 1), 1), Words{n + 1});
 }
 

@@ -45,9 +45,14 @@ TEST(Database, TrustsNoIndexOrSize) {
   const std::tuple<const char *, const char *, const char *> cases[] = {
       {"\"shape\": 0", "\"shape\": 99", "there is no shape 99"},
       {"\"offset\": 24", "\"offset\": 4000000", "lies outside the arguments"},
-      {"\"rank\": 2", "\"rank\": 9", "more than 8 subscripts"},
-      {"\"rank\": 2", "\"rank\": 3", "a list of 3 expressions"},
-      {"\"pointer\": \"c\"", "\"pointer\": \"d\"", "cannot write 4 bytes of 'd'"},
+      {R"("subscripts": \[)",
+       R"("subscripts": ["a","b","c","d","e","f","g","h","i","j","k"], "pieces": [], "relation": "", "value": "0"}, {"subscripts": [)",
+       "more than 10 subscripts"},
+      {" <= ", " < ", "not of the form a <= b"},
+      {R"("pointer": "c")", R"("pointer": "d")", "there is no pointer 'd'"},
+      {R"("pointer": "c")", R"("pointer": null)", "a loaded pointer needs a probe"},
+      {R"("pointer": "c")", R"("pointer": "c", "stage": 1)", "no such stage"},
+      {R"("store")", R"("swap")", "cannot combine 4 bytes with 'swap'"},
       {"inner - 1", "outer - 1", "a known name"},
       {"\"reaches_anything\": false", "\"reaches_anything\": true", "must be refused"},
   };
@@ -61,11 +66,15 @@ protected:
     gs_message error;
     ASSERT_TRUE(gs_database_read(&database, matmulJson().c_str(), &error)) << error.text;
   }
-  void TearDown() override { gs_database_free(&database); }
+  void TearDown() override {
+    gs_evaluator_free(&evaluator);
+    gs_database_free(&database);
+  }
 
   gs_evaluator *launch(int n) {
     int arguments[9] = {0, 0, 0, 0, 0, 0, n, n, n};
     uint32_t blocks = (n + 15) / 16, grid[] = {blocks, blocks, 1}, block[] = {16, 16, 1};
+    gs_evaluator_free(&evaluator);
     gs_evaluator_init(&evaluator, gs_database_find(&database, "naive"), grid, block, arguments);
     return &evaluator;
   }
@@ -85,7 +94,8 @@ TEST_F(NaiveProduct, NeedsItsRowsOfAAndAllOfB) {
   gs_evaluator_footprint(launch(100), &rows, &boxes);
   std::set<std::tuple<int, gs_access_kind, int64_t, int64_t, int>> found;
   GS_EACH (box, boxes) {
-    found.emplace(box->pointer, box->kind, box->offset, box->width, box->rank);
+    found.emplace(evaluator.summary->accesses[box->access].pointer, box->kind, box->offset,
+                  box->width, box->rank);
     EXPECT_TRUE(box->kind != GS_WRITE || box->certain);
   }
   arrfree(boxes);

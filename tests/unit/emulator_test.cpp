@@ -138,9 +138,9 @@ TEST_F(Emulator, OnlyAWaitOrdersTwoStreams) {
 
 TEST_F(Emulator, CheckAbortsOnAWrongFootprint) {
   CUdeviceptr own = map(0, {0});
-  auto runWith = [&](int64_t readable, int64_t promised) {
-    const gs_box boxes[] = {{0, GS_READ, false, false, 0, readable, 0, {}},
-                            {1, GS_WRITE, false, true, 64 + 16, promised, 0, {}}};
+  auto runWith = [&](int64_t readable, int64_t promised, int rank = 0) {
+    const gs_box boxes[] = {{0, GS_READ, {}, false, false, 0, readable, 0, {}},
+                            {1, GS_WRITE, {}, false, true, 64 + 16, promised, rank, {{12, 2}}}};
     gridsplit_emulator_expect(boxes, 2, own);
     return relax(own, own + 64);
   };
@@ -148,6 +148,7 @@ TEST_F(Emulator, CheckAbortsOnAWrongFootprint) {
   EXPECT_DEATH(runWith(31, 4), "reads .* outside its footprint");
   EXPECT_DEATH(runWith(32, 3), "writes .* outside its footprint");
   EXPECT_DEATH(runWith(32, 5), "did not write byte 4");
+  EXPECT_DEATH(runWith(32, 4, 1), "did not write byte 12");
 }
 
 } // namespace

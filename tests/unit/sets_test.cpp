@@ -1,13 +1,15 @@
-// Boxes, spans and holders against one entry a byte.
+// Boxes and maps against one entry a byte.
 #include <gtest/gtest.h>
 #include <jansson.h>
 
+#include <array>
 #include <bitset>
 #include <random>
+#include <set>
 
 extern "C" {
-#include "analysis-db/box.h"
 #include "runtime/memory/holders.h"
+#include "runtime/memory/patches.h"
 }
 #include "support/array.h"
 
@@ -15,28 +17,41 @@ namespace {
 
 constexpr int size = 512;
 using Bytes = std::bitset<size>;
+using Devices = std::array<uint64_t, size>;
 
 class Sets : public testing::Test {
 protected:
   int below(int limit) { return static_cast<int>(random() % limit); }
 
-  gs_span *someSpans(Bytes &bytes) {
-    gs_span *spans = nullptr;
-    for (int count = below(6); count > 0; count--) {
-      uint64_t begin = below(size - 60);
-      arrput(spans, (gs_span{begin, begin + below(60)}));
-    }
-    bytes = bytesOf(spans);
-    gs_spans_normalise(spans);
-    return spans;
+  gs_box someNestedBox() {
+    gs_box box{};
+    box.offset = below(size + 50) - 100;
+    box.width = 1 + below(below(4) ? 6 : 200);
+    for (int rank = below(4); box.rank < rank; box.rank++)
+      box.steps[box.rank] = {gs_box_extent(&box, box.rank) + below(9), 2 + below(7)};
+    return box;
   }
 
-  static Bytes bytesOf(const gs_span *spans) {
-    Bytes bytes;
-    GS_EACH (span, spans)
-      for (uint64_t at = span->begin; at < span->end; at++)
-        bytes.set(at);
-    return bytes;
+  /// Fails if the patches overlap.
+  static Devices devicesOf(const gs_run *map) {
+    Devices devices{};
+    gs_patch *patches = gs_map_patches(map, 0);
+    GS_EACH (patch, patches) {
+      EXPECT_TRUE(gs_box_is_nested(&patch->box));
+      for (int64_t at = patch->box.offset; at < gs_box_end(&patch->box); at++)
+        if (gs_box_column(&patch->box, at) >= 0) {
+          EXPECT_EQ(std::exchange(devices.at(at), patch->devices), 0U);
+        }
+    }
+    arrfree(patches);
+    return devices;
+  }
+
+  static int sizeOf(const gs_run *map) {
+    int runs = 0;
+    GS_EACH (run, map)
+      runs += 1 + sizeOf(run->pattern);
+    return runs;
   }
 
   std::mt19937 random{1};
@@ -61,40 +76,67 @@ TEST_F(Sets, ASimplifiedBoxHasTheSameBytes) {
   }
 }
 
-TEST_F(Sets, SpansSubtractAndOverlap) {
-  for (int round = 0; round < 3000; round++) {
-    Bytes a, b;
-    gs_span *first = someSpans(a), *second = someSpans(b), *rest = nullptr;
-    gs_spans_subtract(&rest, first, second);
-    EXPECT_EQ(bytesOf(first), a);
-    EXPECT_EQ(bytesOf(rest), a & ~b);
-    EXPECT_EQ(gs_spans_overlap(first, second), (a & b).any());
-    arrfree(first);
-    arrfree(second);
-    arrfree(rest);
+TEST_F(Sets, HoldersFollowReadsAndWrites) {
+  gs_map holders = nullptr;
+  Devices model{};
+  for (int round = 0; round < 20000 && !HasFailure(); round++) {
+    if (below(12) == 0) {
+      gs_map_free(&holders);
+      model = {};
+    }
+    gs_box box = someNestedBox();
+    gs_map set = gs_set_of_box(&box, 0, size);
+    int device = below(3) * 31;
+    uint64_t own = uint64_t{1} << device;
+    bool writes = below(2) == 0;
+    gs_map stale = gs_map_select(holders, set, gs_holders_source_for, device);
+    Devices sources = devicesOf(stale);
+    gs_map_update(&holders, set, writes ? gs_holders_write : gs_holders_read, device);
+    for (int at = 0; at < size; at++) {
+      bool isIn = gs_box_column(&box, at) >= 0;
+      ASSERT_EQ(sources[at] != 0, isIn && model[at] && !(model[at] & own)) << "round " << round;
+      ASSERT_EQ(sources[at] & ~model[at], 0U);
+      if (isIn && (writes || model[at]))
+        model[at] = (writes ? 0 : model[at]) | own;
+    }
+    gs_map all = gs_set_of_range(0, size);
+    gs_map written = gs_map_select(
+        holders, all, [](gs_label old, int) { return gs_label{old.devices, 0, 0}; }, 0);
+    ASSERT_EQ(devicesOf(written), model) << "round " << round;
+    for (gs_map *map : {&set, &stale, &all, &written})
+      gs_map_free(map);
   }
+  gs_map_free(&holders);
 }
 
-TEST_F(Sets, HoldersFollowReadsAndWrites) {
-  gs_holders holders = gs_holders_new({0, size}, 4);
-  std::vector<uint64_t> model(size);
-  for (int round = 0; round < 3000; round++) {
-    uint64_t begin = below(size), end = begin + 1 + below(size - static_cast<int>(begin));
-    int device = below(64);
-    bool writes = below(3) == 0;
-    (writes ? gs_holders_write : gs_holders_read)(&holders, {begin, end}, device);
-    for (uint64_t at = begin; at < end; at++)
-      if (writes || model[at])
-        model[at] = (writes ? 0 : model[at]) | uint64_t{1} << device;
-    for (uint64_t at = 0; at < size; at++) {
-      gs_segment segment = gs_holders_at(holders, {at, size});
-      ASSERT_EQ(segment.holders, model[at]);
-      ASSERT_FALSE(gs_segment_is_stale_on(&segment, segment.writer));
-    }
+TEST_F(Sets, TilesAndTheirHalosTakeTheSameRoomAtAnySize) {
+  std::set<std::pair<int, ptrdiff_t>> rooms;
+  for (int64_t side : {100, 1000, 100000}) {
+    gs_map holders = nullptr;
+    ptrdiff_t copies = 0;
+    for (int64_t halo : {0, 1})
+      for (int tile = 0; tile < 8; tile++) {
+        int64_t half = side / 2, edge = half + halo;
+        auto start = [&](int axis) { return (tile >> axis & 1) * (half - halo); };
+        gs_box box{};
+        box.offset = (start(2) * side + start(1)) * side + start(0);
+        box.width = edge;
+        gs_box_repeat(&box, {side, edge});
+        gs_box_repeat(&box, {side * side, edge});
+        gs_map set = gs_set_of_box(&box, 0, INT64_MAX);
+        gs_map stale = gs_map_select(holders, set, gs_holders_source_for, tile);
+        gs_patch *patches = gs_map_patches(stale, 0);
+        copies += arrlen(patches);
+        gs_map_update(&holders, set, halo ? gs_holders_read : gs_holders_write, tile);
+        arrfree(patches);
+        gs_map_free(&stale);
+        gs_map_free(&set);
+      }
+    rooms.emplace(sizeOf(holders), copies);
+    gs_map_free(&holders);
   }
-  gs_holders_write(&holders, {0, size}, 1);
-  EXPECT_EQ(arrlen(holders), 1);
-  arrfree(holders);
+  ASSERT_EQ(rooms.size(), 1U);
+  EXPECT_LE(rooms.begin()->second, 8 * 8);
 }
 
 } // namespace

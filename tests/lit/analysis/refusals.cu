@@ -18,27 +18,25 @@ KERNEL fenced(int *out) {
   __threadfence();
 }
 
-// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} pointer that comes from memory
-KERNEL table(int **rows) { rows[blockIdx.x][0] = 1; }
-
-// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} value of the pointer 'cell'
-KERNEL escapes(int *cell, size_t *out) { out[blockIdx.x] = (size_t)cell; }
-
-// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} value of the pointer 'cell'
-KERNEL compares(int *cell, int **known, int *out) { out[blockIdx.x] = cell == *known; }
-
-union Pun {
-  int *pointer;
-  size_t bits;
+struct Node {
+  Node *next;
 };
 
-// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} pointer 'pun.at0'
-KERNEL punned(Pun pun) { pun.pointer[blockIdx.x] = pun.bits >> 32; }
+// EXPLAIN: kernel chase: runs whole
+// EXPLAIN-NEXT: to change that: pass the buffer as an argument
+KERNEL chase(Node *node, int *out) {
+  // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} cannot be worked out ahead{{.*}}; pass the buffer
+  while ((node = node->next))
+    out[blockIdx.x]++;
+}
 
 __device__ int total;
 
-// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} module variable 'total'
-KERNEL variable() { total = 1; }
+// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} module variable 'total', or changes it in ways that do not combine
+KERNEL variable() { atomicAdd(&total, 1), atomicMax(&total, 5); }
+
+// CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} address of a module variable
+KERNEL escapes(int **out) { out[blockIdx.x] = &total; }
 
 // CHECK: refusals.cu:[[#@LINE+1]]:{{.*}} remark: {{.*}} it uses printf
 KERNEL prints() { printf("hello\n"); }

@@ -15,7 +15,7 @@
 ; CHECK: define ptx_kernel void @fill_part_{{[0-9a-f]+}}(ptr addrspace(1) %0, i32 {{.*}}[[FIRST:%1]],
 ; CHECK: add nuw nsw i32 %{{.*}}, [[FIRST]]
 ; CHECK-NOT: define ptx_kernel
-; EXPLAIN: write 4 bytes at out + 4*s0
+; EXPLAIN: write 4 bytes at out + 4*blockIdx.x
 ; CHANGED: the database is stale: kernel 'fill' has changed since it was analysed
 ; MISSING: the database is stale: kernel 'other' is not in it
 ; DAMAGED: bad.json: the database is damaged: its checksum does not match

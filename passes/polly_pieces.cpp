@@ -1,10 +1,10 @@
-#include "passes/polly_shape.h"
+#include "passes/polly_pieces.h"
 
 #include "passes/analysis_managers.h"
-#include "passes/bounds.h"
+#include "passes/projection.h"
 #include "passes/skeleton.h"
+#include "support/array.h"
 
-#include <isl/options.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Support/CommandLine.h>
@@ -51,6 +51,17 @@ private:
   SaveAndRestore<bool> delinearize{polly::PollyDelinearize, false};
 };
 
+Pieces piecesOf(const gs_projection &projection, const std::vector<Term> &columns) {
+  Pieces result{projection.text, {}, projection.exact};
+  GS_EACH (rows, projection.pieces) {
+    std::vector<Polynomial> &piece = result.convex.emplace_back();
+    for (ptrdiff_t i = 0; i < arrlen(rows->numbers); i++)
+      (i % rows->columns ? piece.back() : piece.emplace_back())
+          .add(columns[i % rows->columns], rows->numbers[i]);
+  }
+  return result;
+}
+
 class ScopReader {
 public:
   ScopReader(polly::Scop &scop, const Skeleton &skeleton, const Atoms &atoms)
@@ -61,31 +72,27 @@ public:
           stores[access->getAccessInstruction()] = access;
   }
 
-  /// Iterations of the nest, and grid and other variables, to subscripts.
-  isl_map *relation(const Query &query) {
-    isl_set *domain = domainOf(skeleton.iteration);
-    for (const Instruction *marker : skeleton.conditions) {
-      // Polly removes a statement that never runs.
-      isl_set *holds =
-          stores.count(marker) ? domainOf(marker) : isl_set_empty(isl_set_get_space(domain));
-      domain = isl_set_coalesce(isl_set_intersect(domain, holds));
+  std::optional<Pieces> pieces(const Query &query, const std::set<Atom> &kept) {
+    gs_projection_start_budget(scop.getIslCtx().get());
+    std::vector<std::optional<Term>> dimensions;
+    isl_set *set = allAsDimensions(domain(), query, dimensions);
+    SmallVector<bool> isKept;
+    std::vector<Term> columns{Term{}};
+    for (const std::optional<Term> &term : dimensions) {
+      isKept.push_back(term && (term->variable == noAtom || kept.count(term->variable)));
+      if (term && isKept.back())
+        columns.push_back(*term);
     }
-    isl_map *map = isl_map_from_domain(domain);
-    for (const Instruction *store : skeleton.subscripts)
-      map = isl_map_flat_range_product(
-          map, isl_map_reset_tuple_id(stores.at(store)->getAccessRelation().release(), isl_dim_in));
-    map = nameParameters(isl_map_flatten(map));
-    unsigned first = isl_map_dim(map, isl_dim_in) - query.loops.size();
-    for (auto [level, loop] : enumerate(query.loops))
-      map = isl_map_set_dim_name(map, isl_dim_in, first + level, atoms[loop.counter].name.c_str());
-    return map;
-  }
-
-  isl_set *facts() {
-    isl_set *known = isl_set_universe(scop.getParamSpace().release());
-    for (const Instruction *marker : skeleton.facts)
-      known = isl_set_intersect_params(known, isl_set_params(domainOf(marker)));
-    return isl_map_params(nameParameters(isl_map_from_domain(isl_set_from_params(known))));
+    int room = GS_MAX_SUBSCRIPTS - static_cast<int>(kept.size());
+    for (int i = 0; i < room; i++)
+      columns.push_back({Atoms::existential(i), {}});
+    gs_projection projection;
+    std::optional<Pieces> result;
+    if (gs_project(&projection, set, isKept.data(), room))
+      result = piecesOf(projection, columns);
+    gs_projection_free(&projection);
+    isl_ctx_set_max_operations(scop.getIslCtx().get(), 0);
+    return result;
   }
 
   bool assumesNothing() const {
@@ -100,25 +107,36 @@ private:
     return isl_set_reset_tuple_id(stores.at(store)->getStatement()->getDomain().release());
   }
 
-  /// Keeps invariants as parameters, under names that are expressions of the database.
-  isl_map *nameParameters(isl_map *map) {
-    for (int i = isl_map_dim(map, isl_dim_param) - 1; i >= 0; i--) {
-      isl::id id = isl::manage(isl_map_get_dim_id(map, isl_dim_param, i));
-      const Value *argument =
-          cast<SCEVUnknown>(static_cast<const SCEV *>(id.get_user()))->getValue();
-      auto term = skeleton.parameters.find(argument);
-      if (term == skeleton.parameters.end()) {
-        map = isl_map_project_out(map, isl_dim_param, i, 1);
-        continue;
-      }
-      std::string name = atoms.print(Polynomial(term->second, 1));
-      if (term->second.invariants.size() > 1)
-        name.insert(0, "(").append(")");
-      map = isl_map_set_dim_name(map, isl_dim_param, i, name.c_str());
-      if (term->second.variable != noAtom)
-        map = isl_map_move_dims(map, isl_dim_in, 0, isl_dim_param, i, 1);
+  isl_set *domain() {
+    isl_set *set = domainOf(skeleton.iteration);
+    for (const Instruction *marker : skeleton.conditions) {
+      // Polly removes a statement that never runs.
+      isl_set *holds =
+          stores.count(marker) ? domainOf(marker) : isl_set_empty(isl_set_get_space(set));
+      set = isl_set_intersect(set, holds);
+      set = isl_set_n_basic_set(set) > 1 ? isl_set_coalesce(set) : set;
     }
-    return map;
+    return set;
+  }
+
+  /// Moves the parameters in before the counters, and lists what each dimension stands for.
+  isl_set *allAsDimensions(isl_set *set, const Query &query,
+                           std::vector<std::optional<Term>> &terms) {
+    int count = std::max(isl_set_dim(set, isl_dim_param), 0);
+    for (int i = 0; i < count; i++) {
+      isl::id id = isl::manage(isl_set_get_dim_id(set, isl_dim_param, i));
+      auto term = skeleton.parameters.find(
+          cast<SCEVUnknown>(static_cast<const SCEV *>(id.get_user()))->getValue());
+      terms.push_back(term == skeleton.parameters.end() ? std::nullopt
+                                                        : std::optional(term->second));
+    }
+    for (const QueryLoop &loop : query.loops)
+      terms.emplace_back(Term{loop.counter, {}});
+    set = isl_set_move_dims(set, isl_dim_set, 0, isl_dim_param, 0, count);
+    for (auto [index, term] : enumerate(terms))
+      if (term)
+        set = isl_set_set_dim_name(set, isl_dim_set, index, atoms.print({*term, 1}).c_str());
+    return set;
   }
 
   polly::Scop &scop;
@@ -128,7 +146,8 @@ private:
 };
 } // namespace
 
-Json shapeWithPolly(const Query &query, const Atoms &atoms) {
+std::optional<Pieces> piecesWithPolly(const Query &query, const std::set<Atom> &kept,
+                                      const Atoms &atoms) {
   // A context of its own keeps Polly's remarks about the skeleton from the user.
   LLVMContext context;
   Skeleton skeleton(query, context);
@@ -143,23 +162,17 @@ Json shapeWithPolly(const Query &query, const Atoms &atoms) {
   auto &remarks = analyses.getResult<OptimizationRemarkEmitterAnalysis>(function);
   RegionInfo regions = RegionInfoAnalysis().run(function, analyses);
 
-  Json shape = own(static_cast<json_t *>(nullptr));
   polly::ScopDetection detection(dominators, evolution, loops, regions, aliases, remarks);
   detection.detect(function);
   if (!detection.isMaxRegionInScop(*regions.getTopLevelRegion()))
-    return shape;
+    return std::nullopt;
   polly::ScopInfo info(function.getDataLayout(), detection, evolution, loops, aliases, dominators,
                        analyses.getResult<AssumptionAnalysis>(function), remarks);
   polly::Scop *scop = info.getScop(regions.getTopLevelRegion());
   if (!scop)
-    return shape;
+    return std::nullopt;
   ScopReader reader(*scop, skeleton, atoms);
-  if (!reader.assumesNothing())
-    return shape;
-  isl_set *facts = reader.facts();
-  gs_bounds_start_budget(scop->getIslCtx().get());
-  shape.reset(gs_bounds_shape(reader.relation(query), facts, query.exact));
-  return shape;
+  return reader.assumesNothing() ? reader.pieces(query, kept) : std::nullopt;
 }
 
 } // namespace gridsplit

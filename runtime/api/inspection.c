@@ -1,0 +1,94 @@
+#include "runtime/api/inspection.h"
+
+#include "runtime/plan/plan.h"
+#include "runtime/submit/scratch.h"
+#include "support/array.h"
+
+#include <unistd.h>
+
+// About two seconds. The stream may be waiting for this very thread, so the wait must end.
+enum { MOST_POLLS = 30000, MICROSECONDS_A_POLL = 20 };
+
+static CUresult wait_for(gs_lane *lane) {
+  GS_TRY(gs_fence_close(lane->end));
+  CUresult result = gs_event_query(lane->end->event);
+  for (int poll = 0; result == CUDA_ERROR_NOT_READY && poll < MOST_POLLS; poll++) {
+    usleep(MICROSECONDS_A_POLL);
+    result = gs_event_query(lane->end->event);
+  }
+  return result;
+}
+
+static CUresult collect(const gs_parts_job *job, int device, int stage, gs_span *ranges) {
+  const gs_summary *summary = job->kernel->summary;
+  gs_probe_result found[GS_MAX_PROBES];
+  GS_TRY(wait_for(job->stream->lanes[device]));
+  GS_TRY(gs_submit_download(job->stream, device, found, gs_use_reading(job->results[device])));
+  GS_TRY(gs_queue_synchronize(job->stream->lanes[device]->queue));
+  GS_EACH (access, summary->accesses)
+    if (access->stage == stage && found[access->probe].end)
+      ranges[access->probe] =
+          (gs_span){~found[access->probe].inverted_begin, found[access->probe].end};
+  return CUDA_SUCCESS;
+}
+
+static CUresult run_stage(gs_parts_job job, gs_answer *answer, int stage) {
+  gs_use results[GS_MAX_DEVICES];
+  int probes = job.kernel->summary->probe_count;
+  job.function = &job.kernel->inspector[stage - 1];
+  job.results = results;
+  GS_TRY(gs_parts_prepare(&job));
+  GS_EACH (part, job.split->parts) {
+    GS_TRY(gs_scratch_take(part->device, probes * sizeof(gs_probe_result), &results[part->device]));
+    GS_TRY(gs_submit_fill(job.stream, part->device, results[part->device], 0, sizeof(unsigned)));
+  }
+  GS_TRY(gs_parts_run(&job));
+  GS_EACH (part, job.split->parts)
+    GS_TRY(collect(&job, part->device, stage, answer->ranges + (ptrdiff_t)part->device * probes));
+  return CUDA_SUCCESS;
+}
+
+static void seal_what_it_read(gs_answer *answer, const gs_split *split) {
+  gs_span *spans = NULL;
+  gs_range range;
+  GS_EACH (part, split->parts)
+    GS_EACH (reach, part->reaches)
+      arrput(spans, *reach);
+  gs_spans_normalise(spans);
+  GS_EACH (span, spans)
+    while (gs_next_range(span, &range))
+      arrput(answer->seals, gs_seal_put(range));
+  arrfree(spans);
+}
+
+static bool stays_in_buffers(const gs_answer *answer) {
+  GS_EACH (range, answer->ranges)
+    if (range->end && (!gs_buffer_at(range->begin) || !gs_buffer_at(range->end)))
+      return false;
+  return true;
+}
+
+bool gs_inspect(gs_answer *answer, gs_parts_job job, const gs_launch *launch, gs_message *reason) {
+  const gs_summary *summary = launch->summary;
+  *answer = (gs_answer){0};
+  GS_EACH (part, job.split->parts) {
+    arrput(answer->blocks, part->blocks);
+    for (int probe = 0; probe < summary->probe_count; probe++)
+      arrput(answer->ranges, (gs_span){0});
+  }
+  for (int stage = 1; stage <= summary->stage_count; stage++) {
+    gs_split split = gs_plan_stage(launch, answer, stage);
+    job.split = &split;
+    CUresult result = run_stage(job, answer, stage);
+    if (stage == summary->stage_count)
+      seal_what_it_read(answer, &split);
+    gs_split_free(&split);
+    if (result != CUDA_SUCCESS) {
+      job.kernel->cannot_inspect = true;
+      return gs_fail(reason, "its inspector failed or was held up (%s)", gs_error_text(result));
+    }
+    if (!stays_in_buffers(answer))
+      return gs_fail(reason, "it follows pointers to host, managed or module memory");
+  }
+  return true;
+}

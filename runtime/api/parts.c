@@ -1,0 +1,150 @@
+#include "runtime/api/parts.h"
+
+#include "runtime/api/session.h"
+#include "runtime/submit/scratch.h"
+#include "support/array.h"
+
+#include <string.h>
+
+/// How the job writes one of the kernel's variables.
+static gs_combiner combiner_of(const gs_parts_job *job, gs_variable *const *variable) {
+  const gs_kernel *kernel = job->kernel;
+  return job->results ? (gs_combiner){0}
+                      : kernel->summary->variables[variable - kernel->variables].combiner;
+}
+
+static gs_merge *new_merge(gs_parts_job *job) {
+  arrput(job->merges, (gs_merge){0});
+  return &arrlast(job->merges);
+}
+
+static CUresult prepare_variables(gs_parts_job *job) {
+  gs_code *code = job->function->code;
+  int count = (int)arrlen(job->split->parts);
+  GS_EACH (variable, job->kernel->variables) {
+    gs_combiner combiner = combiner_of(job, variable);
+    if (combiner.with)
+      GS_TRY(
+          gs_variable_begin_merge(*variable, code, job->stream, count, combiner, new_merge(job)));
+    for (int device = 0; !combiner.with && device < count; device++)
+      GS_TRY(gs_variable_prepare(*variable, code, job->stream, device));
+  }
+  return CUDA_SUCCESS;
+}
+
+// All transfers are queued before any part, so each copies the bytes of before this launch.
+CUresult gs_parts_prepare(gs_parts_job *job) {
+  static uint64_t batch;
+  const gs_split *split = job->split;
+  GS_EACH (part, split->parts)
+    GS_TRY(gs_function_load(job->function, part->device));
+  GS_TRY(gs_stream_fork(job->stream));
+  GS_EACH (part, split->parts)
+    GS_TRY(gs_memory_untangle(job->stream, &part->footprint));
+  GS_EACH (contest, split->contests)
+    gs_contest_announce(contest);
+  batch++;
+  GS_EACH (part, split->parts)
+    GS_TRY(gs_memory_prepare(job->stream, part->device, &part->footprint, batch));
+  gs_scratch_rewind();
+  GS_EACH (contest, split->contests)
+    GS_TRY(gs_contest_begin(contest, job->stream, new_merge(job)));
+  return prepare_variables(job);
+}
+
+/// `result` is where an inspector writes; or NULL.
+static CUresult queue_part(gs_stream *stream, const gs_part *part, const gs_kernel_call *call,
+                           const gs_use *result) {
+  gs_command command;
+  GS_TRY(gs_memory_begin(&command, stream, part->device, &part->footprint));
+  gs_queue queue = command.lane->queue;
+  CUresult status =
+      result ? gs_queue_launch_own(queue, call) : gs_queue_launch(queue, call, part->boxes);
+  if (result)
+    arrput(command.uses, *result);
+  gs_memory_end(&command, status == CUDA_SUCCESS);
+  return status;
+}
+
+static void translate_pointers(const gs_summary *summary, char *arguments, int device) {
+  GS_EACH (pointer, summary->pointers) {
+    CUdeviceptr address = gs_device_address(device, gs_pointer_argument(pointer, arguments));
+    memcpy(arguments + pointer->offset, &address, sizeof address);
+  }
+}
+
+static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
+  const gs_summary *summary = job->kernel->summary;
+  const gs_use *result = job->results ? &job->results[part->device] : NULL;
+  char arguments[summary->argument_bytes + 1];
+  memcpy(arguments, job->arguments, summary->argument_bytes);
+  if (!summary->translates && !result)
+    translate_pointers(summary, arguments, part->device);
+  gs_part_arguments more = {
+      .window = {gs_devices.at[0].window, gs_devices.window_size, gs_device_shift(part->device)},
+      .results = result ? gs_device_address(part->device, result->begin) : 0};
+  ptrdiff_t count = arrlen(summary->parameters);
+  void *parameters[count + GS_PART_ARGUMENT_COUNT];
+  for (ptrdiff_t i = 0; i < count; i++)
+    parameters[i] = arguments + summary->parameters[i].offset;
+
+  gs_kernel_call call = *job->call;
+  call.function = job->function->handles[part->device];
+  call.parameters = parameters;
+  call.extra = NULL;
+  call.shared_bytes = result ? 0 : call.shared_bytes;
+  for (int axis = 0; axis < 3; axis++) {
+    more.first_block[axis] = part->blocks.first[axis];
+    more.grid[axis] = job->call->grid[axis];
+    call.grid[axis] = part->blocks.last[axis] - part->blocks.first[axis] + 1;
+    parameters[count + axis] = &more.first_block[axis];
+    parameters[count + 3 + axis] = &more.grid[axis];
+    parameters[count + 6 + axis] = &more.window[axis];
+  }
+  parameters[count + 9] = &more.results;
+  GS_TRY(queue_part(job->stream, part, &call, result));
+  gs_lane *lane = job->stream->lanes[part->device];
+  GS_EACH (variable, job->kernel->variables)
+    gs_variable_note(*variable, lane, combiner_of(job, variable).with);
+  // Neighbours will wait for this part, and should not wait for what follows it.
+  return gs_fence_close(lane->end);
+}
+
+static CUresult finish_merges(const gs_parts_job *job) {
+  const gs_merge *merge = job->merges;
+  GS_EACH (contest, job->split->contests)
+    GS_TRY(gs_contest_finish(contest, job->stream, merge++));
+  GS_EACH (variable, job->kernel->variables)
+    if (combiner_of(job, variable).with) {
+      gs_variables_invalidate();
+      GS_TRY(gs_variable_finish_merge(*variable, job->stream, merge++));
+    }
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_parts_run(const gs_parts_job *job) {
+  GS_EACH (part, job->split->parts) {
+    CUresult result = run_part(job, part);
+    // Half a launch cannot be taken back.
+    if (result != CUDA_SUCCESS)
+      return part == job->split->parts || job->results ? result : gs_session_poison(result);
+  }
+  CUresult result = finish_merges(job);
+  return result == CUDA_SUCCESS ? result : gs_session_poison(result);
+}
+
+void gs_parts_free(gs_parts_job *job) {
+  GS_EACH (merge, job->merges)
+    gs_merge_free(merge);
+  arrfree(job->merges);
+}
+
+CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_summary *summary,
+                      const gs_part *part) {
+  GS_EACH (variable, summary->variables)
+    if (variable->combiner.with)
+      gs_variables_invalidate();
+  GS_TRY(gs_memory_untangle(stream, &part->footprint));
+  GS_TRY(gs_memory_prepare(stream, 0, &part->footprint, 0));
+  return queue_part(stream, part, call, NULL);
+}

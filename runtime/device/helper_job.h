@@ -1,0 +1,21 @@
+// The one argument of the kernels in helper_kernels.cl. A `long` has 64 bits on both sides.
+#pragma once
+
+#include "analysis-db/combiner.h"
+
+enum { GS_JOB_RANK = 6, GS_JOB_SOURCES = 64, GS_JOB_THREADS = 256 };
+
+/// Elements `first` to `first + count` of a strided box.
+typedef struct gs_helper_job {
+  long first, count;
+  long row; ///< Elements that follow each other.
+  long strides[GS_JOB_RANK], counts[GS_JOB_RANK];
+  int rank;
+  gs_combiner combiner;
+  int source_count;
+  /// A packed place has the job's elements with no gaps. A bit a source.
+  unsigned long packed_sources, packed_target;
+  unsigned long target;
+  unsigned long snapshot; ///< Packed.
+  unsigned long sources[GS_JOB_SOURCES];
+} gs_helper_job;

@@ -1,0 +1,42 @@
+// What planning is told of a launch.
+#pragma once
+
+#include "analysis-db/evaluate.h"
+#include "runtime/memory/seals.h"
+
+/// How many parts lie along each axis of the grid.
+typedef struct gs_cut {
+  int along[3];
+} gs_cut;
+
+static inline int gs_cut_parts(gs_cut cut) {
+  return cut.along[0] * cut.along[1] * cut.along[2];
+}
+
+/// What a kernel's earlier splits were, which saves most searches.
+typedef struct gs_history {
+  gs_cut cut;
+  uint64_t splits;
+  uint64_t usual_bytes; ///< That the cut moves.
+} gs_history;
+
+/// What an inspector found: the addresses that each part's indirect accesses reach.
+typedef struct gs_answer {
+  gs_blocks *blocks; ///< Of each part.
+  gs_span *ranges;   ///< Of each probe, part after part.
+  gs_seal *seals;    ///< On all that the addresses were computed from.
+} gs_answer;
+
+typedef struct gs_launch {
+  const gs_summary *summary; ///< NULL if nothing is known of the kernel.
+  const char *arguments;     ///< Packed as the summary says.
+  const uint32_t *grid, *block;
+  const char *obstacle; ///< A reason to run whole that the summary does not give; or NULL.
+  bool is_visible;      ///< It has effects that no footprint covers.
+  bool always_split;
+  bool gathers_again; ///< A library is in use, and its next call would undo the split.
+  double credit;      ///< The seconds that this kernel has lost by not being split.
+  gs_history history;
+  const gs_answer *answer; ///< One that still holds; or NULL.
+  bool may_inspect;
+} gs_launch;

@@ -1,0 +1,19 @@
+// A launch in parts: what each needs and writes, and whether they can run side by side.
+// thesis-notes/safe-split.md gives the rules.
+#pragma once
+
+#include "runtime/memory/contests.h"
+#include "runtime/plan/part.h"
+
+typedef struct gs_split {
+  gs_part *parts; ///< Part i runs on device i.
+  gs_contest *contests;
+} gs_split;
+
+/// Gives the parts their footprints, and finds the contests. False if the split is not safe.
+bool gs_split_complete(gs_split *split, const gs_summary *summary, gs_message *reason);
+void gs_split_free(gs_split *split);
+
+/// What must move before the parts can run, and for the merges after them.
+uint64_t gs_split_stale_bytes(const gs_split *split);
+uint64_t gs_split_merged_bytes(const gs_split *split);

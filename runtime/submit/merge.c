@@ -1,0 +1,64 @@
+#include "runtime/submit/merge.h"
+
+#include "runtime/device/helpers.h"
+#include "runtime/device/links.h"
+#include "runtime/report.h"
+#include "runtime/submit/scratch.h"
+#include "support/array.h"
+
+CUresult gs_merge_begin(gs_merge *merge, gs_stream *stream, int owner, gs_use target,
+                        gs_combiner combiner) {
+  *merge = (gs_merge){.combiner = combiner, .owner = owner, .target = target};
+  GS_TRY(gs_helper_load_merge(owner, combiner));
+  if (combiner.with != GS_STORE)
+    return CUDA_SUCCESS;
+  GS_TRY(gs_scratch_take(owner, gs_use_bytes(target), &merge->snapshot));
+  return gs_submit_copy(stream, owner, merge->snapshot, gs_use_reading(target));
+}
+
+CUresult gs_merge_add_source(gs_merge *merge, int device, gs_use source) {
+  gs_merge_source entry = {.device = device, .use = gs_use_reading(source)};
+  if (!gs_link_works(device, merge->owner))
+    GS_TRY(gs_scratch_take(merge->owner, gs_use_bytes(source), &entry.landing));
+  arrput(merge->sources, entry);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_merge_clear(gs_stream *stream, int device, gs_use copy, gs_combiner combiner) {
+  gs_lane *lane = NULL;
+  GS_TRY(gs_submit_begin(stream, device, &copy, 1, &lane));
+  GS_TRY(gs_helper_fill_identity(lane->queue, gs_place_of(device, copy), gs_use_bytes(copy),
+                                 combiner));
+  gs_submit_end(lane, &copy, 1);
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_merge_finish(const gs_merge *merge, gs_stream *stream) {
+  gs_use uses[GS_MAX_DEVICES + 1];
+  gs_place places[GS_MAX_DEVICES];
+  size_t count = 0, size = gs_use_bytes(merge->target);
+  GS_EACH (source, merge->sources) {
+    bool lands = source->landing.hazards;
+    if (lands)
+      GS_TRY(
+          gs_submit_transfer(stream, merge->owner, source->landing, source->device, source->use));
+    else
+      gs_report.device_to_device += size;
+    uses[count] = lands ? gs_use_reading(source->landing) : source->use;
+    places[count] = gs_place_of(lands ? merge->owner : source->device, uses[count]);
+    count++;
+  }
+  uses[count++] = merge->target;
+  if (merge->snapshot.hazards)
+    uses[count++] = gs_use_reading(merge->snapshot);
+  gs_lane *lane = NULL;
+  GS_TRY(gs_submit_begin(stream, merge->owner, uses, count, &lane));
+  GS_TRY(gs_helper_merge(lane->queue, gs_place_of(merge->owner, merge->target), size,
+                         merge->combiner, places, arrlen(merge->sources), merge->snapshot.begin));
+  gs_submit_end(lane, uses, count);
+  return CUDA_SUCCESS;
+}
+
+void gs_merge_free(gs_merge *merge) {
+  arrfree(merge->sources);
+}

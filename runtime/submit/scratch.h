@@ -1,0 +1,12 @@
+// Device memory that one launch needs for itself. Hazards keep the next one off it until then.
+#pragma once
+
+#include "runtime/submit/hazards.h"
+
+/// Lets the next launch have all of it.
+void gs_scratch_rewind(void);
+
+/// Gives `size` backed bytes on the device, as a use that writes.
+CUresult gs_scratch_take(int device, size_t size, gs_use *use);
+
+void gs_scratch_close(void);
