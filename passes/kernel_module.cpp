@@ -4,8 +4,10 @@
 #include "passes/inline_ptx.h"
 #include "passes/source_names.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
@@ -35,6 +37,16 @@ std::unique_ptr<Module> extract(const Function &kernel) {
     if (!reachable.contains(&value))
       cast<GlobalValue>(copies[&value])->eraseFromParent();
   return module;
+}
+
+/// A load whose value goes unused still runs if it is assembly, or in a callee that stays a call.
+void keepLoads(Function &function) {
+  Function *keep = Intrinsic::getOrInsertDeclaration(function.getParent(), Intrinsic::sideeffect);
+  for (Instruction &instruction : instructions(function))
+    if (auto *load = dyn_cast<LoadInst>(&instruction);
+        load && !isa<AllocaInst>(getUnderlyingObject(load->getPointerOperand(), 0)))
+      CallInst::Create(keep, {}, OperandBundleDef("keeps", load), "",
+                       std::next(load->getIterator()));
 }
 
 bool isRecursive(const Function &function) {
@@ -116,7 +128,9 @@ std::unique_ptr<Module> prepareForAnalysis(const Function &kernel) {
   for (Instruction &instruction : instructions(copy))
     if (isa<OverflowingBinaryOperator>(instruction))
       instruction.dropPoisonGeneratingFlags();
-  AnalysisManagers().run("sroa,early-cse,simplifycfg,sroa,early-cse,instsimplify,simplifycfg,adce,"
+  AnalysisManagers().run("sroa", copy);
+  keepLoads(copy);
+  AnalysisManagers().run("early-cse,simplifycfg,sroa,early-cse,instsimplify,simplifycfg,adce,"
                          "lower-switch,unreachableblockelim,loop-simplify",
                          copy);
   return module;

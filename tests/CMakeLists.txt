@@ -34,7 +34,8 @@ endforeach()
 
 gridsplit_kernels(kernels.ptx runtime/kernels.cu)
 gridsplit_gtest(runtime_test gridsplit-runtime-objects
-  runtime/launch_test.cpp runtime/memory_test.cpp runtime/sequence_test.cpp runtime/stream_test.cpp)
+  runtime/irregular_test.cpp runtime/launch_test.cpp runtime/layout_test.cpp
+  runtime/memory_test.cpp runtime/sequence_test.cpp runtime/stream_test.cpp)
 foreach(setup IN ITEMS 2:peer=1 3:peer=0 4:peer=corrupt 8:peer=1 16:peer=1)
   string(REGEX MATCH "([0-9]+):(.*)" _ ${setup})
   gridsplit_test(runtime/${setup} runtime_test --gtest_filter=-Alone.*
@@ -75,7 +76,7 @@ target_link_libraries(sequence PRIVATE gridsplit gridsplit-support cuda-headers 
 foreach(seed RANGE 1 3)
   gridsplit_test(generated/${seed} ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} ${seed} 60)
 endforeach()
-gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 3
+gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 5
                ${CMAKE_CURRENT_SOURCE_DIR}/generated/hard.cu)
 
 include(cuda.cmake)

@@ -72,3 +72,14 @@ foreach(way IN ITEMS make cmake commands by_hand)
   gridsplit_test(builds/${way} ${CMAKE_CURRENT_SOURCE_DIR}/builds/builds.sh ${PROJECT_BINARY_DIR}
                  ${GRIDSPLIT_CUDA} ${way})
 endforeach()
+
+foreach(run IN ITEMS "bfs 9000" "cg 70 4" "histogram 40000" "jacobi 90 75 4" "kmeans 5000 3")
+  separate_arguments(arguments UNIX_COMMAND ${run})
+  list(POP_FRONT arguments sample)
+  # One kernel of k-means has one block.
+  gridsplit_passes(samples/${sample} "emulator;gpu" "kernels[0]['reason'] is None and split_launches >= launches / 2"
+                   ../samples/${sample} ${arguments})
+endforeach()
+
+gridsplit_program(banded_product cuda/banded_product.cu)
+gridsplit_test(banded_product ${programs}/banded_product.sh ${PROJECT_BINARY_DIR})

@@ -43,19 +43,33 @@ void emu_watch_begin(void) {
     }
 }
 
-static const char *first_hole(const gs_box *box, int rank, const char *written) {
-  const char *hole = rank == 0 ? memchr(written, 0, box->width) : NULL;
-  for (int64_t row = 0; rank > 0 && !hole && row < box->steps[rank - 1].count; row++)
-    hole = first_hole(box, rank - 1, written + row * box->steps[rank - 1].stride);
+/// The optimiser drops a store of the value that was loaded, and such bytes are fetched anyway.
+static bool may_be_read(uint64_t address) {
+  const emu_launch *launch = emu_running.launch;
+  for (const gs_box *box = launch->boxes; box < launch->boxes + launch->box_count; box++)
+    if (box->kind == GS_READ && gs_box_column(box, (int64_t)(address - launch->shift)) >= 0)
+      return true;
+  return false;
+}
+
+/// Among the innermost `rank` steps that begin at `start`; -1 if there is none.
+static int64_t first_hole(const promise *entry, int rank, int64_t start) {
+  const gs_box *box = entry->box;
+  for (int64_t at = start; rank == 0 && at < start + box->width; at++)
+    if (!entry->written[at] && !may_be_read(entry->begin + at))
+      return at;
+  int64_t hole = -1;
+  for (int64_t row = 0; rank > 0 && hole < 0 && row < box->steps[rank - 1].count; row++)
+    hole = first_hole(entry, rank - 1, start + row * box->steps[rank - 1].stride);
   return hole;
 }
 
 void emu_watch_end(bool completed) {
   GS_EACH (entry, promises) {
-    const char *hole = completed ? first_hole(entry->box, entry->box->rank, entry->written) : NULL;
-    if (hole) {
-      gs_warn("check: %s did not write byte %td of a box that its summary promises", kernel_name(),
-              hole - entry->written);
+    int64_t hole = completed ? first_hole(entry, entry->box->rank, 0) : -1;
+    if (hole >= 0) {
+      gs_warn("check: %s did not write byte %" PRId64 " of a box that its summary promises",
+              kernel_name(), hole);
       abort();
     }
     free(entry->written);

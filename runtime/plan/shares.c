@@ -34,51 +34,64 @@ static void divide_evenly(line along, uint32_t *bounds, int count) {
     bounds[i] = (uint32_t)((uint64_t)along.length * i / count);
 }
 
-/// Fills in `work`, and returns its total.
-static double measure(line along, const uint32_t *bounds, int count, double *work) {
-  double total = 0;
-  for (int i = 0; i < count; i++)
-    total += work[i] = work_in(along, bounds[i], bounds[i + 1]);
-  return total;
+/// The work in some slabs, within each of which it is taken to be even.
+typedef struct profile {
+  int count;
+  uint32_t bounds[SLABS_A_PART * GS_MAX_DEVICES + 1];
+  double before[SLABS_A_PART * GS_MAX_DEVICES + 1];
+} profile;
+
+static void measure(profile *slabs, line along, int count) {
+  slabs->count = (int)GS_MIN(along.length, (uint32_t)count);
+  divide_evenly(along, slabs->bounds, slabs->count);
+  slabs->before[0] = 0;
+  for (int i = 0; i < slabs->count; i++)
+    slabs->before[i + 1] =
+        slabs->before[i] + work_in(along, slabs->bounds[i], slabs->bounds[i + 1]);
 }
 
-static double largest_of(const double *work, int count) {
+static double work_before(const profile *slabs, uint32_t block) {
+  int i = 0;
+  while (slabs->bounds[i + 1] < block)
+    i++;
+  return slabs->before[i] + (slabs->before[i + 1] - slabs->before[i]) * (block - slabs->bounds[i]) /
+                                (slabs->bounds[i + 1] - slabs->bounds[i]);
+}
+
+static double block_after(const profile *slabs, double work) {
+  int i = 0;
+  while (slabs->before[i + 1] < work)
+    i++;
+  return slabs->bounds[i] + (slabs->bounds[i + 1] - slabs->bounds[i]) * (work - slabs->before[i]) /
+                                (slabs->before[i + 1] - slabs->before[i]);
+}
+
+static double largest_share(const profile *slabs, const uint32_t *bounds, int count) {
   double largest = 0;
-  for (int i = 0; i < count; i++)
-    largest = GS_MAX(largest, work[i]);
+  for (int i = 0; i < count; i++) {
+    double share = work_before(slabs, bounds[i + 1]) - work_before(slabs, bounds[i]);
+    largest = GS_MAX(largest, share);
+  }
   return largest;
 }
 
-/// Takes the work to be even within each of some thin slabs.
-static void divide_by_work(line along, uint32_t *bounds, int count) {
-  uint32_t slabs[SLABS_A_PART * GS_MAX_DEVICES + 1];
-  double work[SLABS_A_PART * GS_MAX_DEVICES] = {0}, before = 0;
-  int slab_count = (int)GS_MIN(along.length, (uint32_t)SLABS_A_PART * count);
-  divide_evenly(along, slabs, slab_count);
-  double total = measure(along, slabs, slab_count, work);
-  divide_evenly(along, bounds, count);
-  for (int part = 1, slab = 0; part < count; part++) {
-    double wanted = total * part / count;
-    while (slab < slab_count - 1 && before + work[slab] < wanted)
-      before += work[slab++];
-    double place = slabs[slab] + (slabs[slab + 1] - slabs[slab]) * (wanted - before) / work[slab];
-    place = GS_MIN(place + 0.5, along.length - (count - part));
-    bounds[part] = GS_MAX((uint32_t)place, bounds[part - 1] + 1);
-  }
-}
-
 static void divide(line along, uint32_t *bounds, int count) {
-  double work[GS_MAX_DEVICES];
+  profile slabs;
   divide_evenly(along, bounds, count);
   if (count == 1 || (uint32_t)count == along.length)
     return;
-  double total = measure(along, bounds, count, work), largest = largest_of(work, count);
-  if (largest <= tolerance * total / count)
+  measure(&slabs, along, count);
+  if (largest_share(&slabs, bounds, count) <= tolerance * slabs.before[count] / count)
     return;
-  uint32_t better[GS_MAX_DEVICES + 1];
-  divide_by_work(along, better, count);
-  measure(along, better, count, work);
-  if (largest > tolerance * largest_of(work, count))
+  measure(&slabs, along, SLABS_A_PART * count);
+  uint32_t better[GS_MAX_DEVICES + 1] = {0};
+  better[count] = along.length;
+  for (int part = 1; part < count; part++) {
+    double place = block_after(&slabs, slabs.before[slabs.count] * part / count) + 0.5;
+    place = GS_MIN(place, along.length - (count - part));
+    better[part] = GS_MAX((uint32_t)place, better[part - 1] + 1);
+  }
+  if (largest_share(&slabs, bounds, count) > tolerance * largest_share(&slabs, better, count))
     memcpy(bounds, better, (count + 1) * sizeof *bounds);
 }
 

@@ -56,11 +56,9 @@ int main(int argc, char **argv) {
     share *own = &s.shares[i];
     own->first = (int)((long)s.count * i / s.devices.count);
     own->end = (int)((long)s.count * (i + 1) / s.devices.count);
-    CHECK(cuMemAlloc(&own->positions[0], floats * sizeof(float)));
+    own->positions[0] = team_copy(self, positions, floats);
     CHECK(cuMemAlloc(&own->positions[1], floats * sizeof(float)));
-    CHECK(cuMemAlloc(&own->velocities, floats * sizeof(float)));
-    team_upload(self, own->positions[0], positions, floats);
-    team_upload(self, own->velocities, velocities, floats);
+    own->velocities = team_copy(self, velocities, floats);
   }
   run_steps(steps, advance, team_wait, &s);
 

@@ -1,10 +1,15 @@
 // The five-point stencil as it is usually written for several GPUs: one host thread, a slab of rows
 // and a stream a device, and halo rows pushed to the neighbours after each step.
+// With WITH_NORM it is jacobi_by_hand, whose host also adds up the devices' norms after each step.
 // usage: stencil_by_hand DEVICES WIDTH HEIGHT STEPS
 #include "../stencil/stencil.h"
 #include "team.h"
 
 #include <stdlib.h>
+
+#ifndef WITH_NORM
+#define WITH_NORM 0
+#endif
 
 typedef struct slab {
   int first_row; ///< Of the whole grid. It is a halo row, and so is the last.
@@ -15,6 +20,7 @@ typedef struct slab {
 typedef struct grid {
   team devices;
   int width;
+  double squares;
   slab slabs[MOST_MEMBERS];
 } grid;
 
@@ -27,13 +33,11 @@ static void relax(void *state, int step) {
   int in = step % 2, out = 1 - in, last = g->devices.count - 1;
   size_t row_bytes = g->width * sizeof(float);
   for (int i = 0; i <= last; i++) {
-    const member *self = team_use(&g->devices, i);
+    member *self =
+        WITH_NORM ? team_start_sums(&g->devices, i, sizeof(double)) : team_use(&g->devices, i);
     slab *own = &g->slabs[i];
-    if (i > 0)
-      CHECK(cuStreamWaitEvent(self->stream, self[-1].done[out], 0));
-    if (i < last)
-      CHECK(cuStreamWaitEvent(self->stream, self[1].done[out], 0));
-    void *arguments[] = {&own->buffers[in], &own->buffers[out], &g->width, &own->rows};
+    team_wait_for_neighbours(&g->devices, i, out);
+    void *arguments[] = {&own->buffers[in], &own->buffers[out], &g->width, &own->rows, &self->sums};
     CHECK(cuLaunchKernel(self->kernel, blocks_for(g->width, BLOCK_WIDTH),
                          blocks_for(own->rows - 1, BLOCK_HEIGHT), 1, BLOCK_WIDTH, BLOCK_HEIGHT, 1,
                          0, self->stream, arguments, NULL));
@@ -44,7 +48,11 @@ static void relax(void *state, int step) {
       CHECK(cuMemcpyDtoDAsync(row(g, i + 1, out, 0), row(g, i, out, own->rows - 2), row_bytes,
                               self->stream));
     CHECK(cuEventRecord(self->done[in], self->stream));
+    if (WITH_NORM)
+      team_fetch_sums(self, sizeof(double));
   }
+  if (WITH_NORM)
+    g->squares = team_total(&g->devices);
 }
 
 int main(int argc, char **argv) {
@@ -54,17 +62,16 @@ int main(int argc, char **argv) {
   size_t count = (size_t)g.width * height;
   float *cells = random_floats(count, STENCIL_SEED);
 
-  team_open(&g.devices, argc > 1 ? argv[1] : "all", "stencil.ptx", "stencil5");
+  team_open(&g.devices, argc > 1 ? argv[1] : "all", WITH_NORM ? "jacobi.ptx" : "stencil.ptx",
+            WITH_NORM ? "relax" : "stencil5");
   for (int i = 0; i < g.devices.count; i++) {
     slab *own = &g.slabs[i];
     own->first_row = (int)((long)(height - 2) * i / g.devices.count);
     own->rows = (int)((long)(height - 2) * (i + 1) / g.devices.count) - own->first_row + 2;
-    for (int buffer = 0; buffer < 2; buffer++) {
-      const member *self = team_use(&g.devices, i);
-      size_t size = (size_t)own->rows * g.width;
-      CHECK(cuMemAlloc(&own->buffers[buffer], size * sizeof(float)));
-      team_upload(self, own->buffers[buffer], cells + (size_t)own->first_row * g.width, size);
-    }
+    for (int buffer = 0; buffer < 2; buffer++)
+      own->buffers[buffer] =
+          team_copy(team_use(&g.devices, i), cells + (size_t)own->first_row * g.width,
+                    (size_t)own->rows * g.width);
   }
   run_steps(steps, relax, team_wait, &g);
 

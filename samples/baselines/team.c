@@ -61,23 +61,54 @@ void team_open(team *devices, const char *which, const char *file, const char *k
     for (int parity = 0; parity < 2; parity++)
       CHECK(cuEventCreate(&self->done[parity], CU_EVENT_DISABLE_TIMING));
     self->kernel = load_kernel(file, kernel);
+    CHECK(cuMemAlloc(&self->sums, MOST_SUM_BYTES));
+    CHECK(cuMemHostAlloc(&self->fetched_sums, MOST_SUM_BYTES, CU_MEMHOSTALLOC_PORTABLE));
   }
 }
 
-const member *team_use(const team *devices, int index) {
+member *team_use(team *devices, int index) {
   CHECK(cuCtxSetCurrent(devices->members[index].context));
   return &devices->members[index];
 }
 
 void team_wait(void *state) {
-  const team *devices = state;
+  team *devices = state;
   for (int i = 0; i < devices->count; i++)
     CHECK(cuStreamSynchronize(team_use(devices, i)->stream));
 }
 
-void team_upload(const member *to, CUdeviceptr address, const float *values, size_t count) {
-  CHECK(cuMemcpyHtoDAsync(address, values, count * sizeof *values, to->stream));
+void team_wait_for_neighbours(const team *devices, int index, int parity) {
+  const member *self = &devices->members[index];
+  if (index > 0)
+    CHECK(cuStreamWaitEvent(self->stream, self[-1].done[parity], 0));
+  if (index < devices->count - 1)
+    CHECK(cuStreamWaitEvent(self->stream, self[1].done[parity], 0));
+}
+
+member *team_start_sums(team *devices, int index, size_t bytes) {
+  member *self = team_use(devices, index);
+  CHECK(cuMemsetD8Async(self->sums, 0, bytes, self->stream));
+  return self;
+}
+
+void team_fetch_sums(const member *from, size_t bytes) {
+  CHECK(cuMemcpyDtoHAsync(from->fetched_sums, from->sums, bytes, from->stream));
+}
+
+double team_total(team *devices) {
+  double total = 0;
+  team_wait(devices);
+  for (int i = 0; i < devices->count; i++)
+    total += *(const double *)devices->members[i].fetched_sums;
+  return total;
+}
+
+CUdeviceptr team_copy(const member *to, const void *values, size_t count) {
+  CUdeviceptr address = 0;
+  CHECK(cuMemAlloc(&address, count * sizeof(float)));
+  CHECK(cuMemcpyHtoDAsync(address, values, count * sizeof(float), to->stream));
   CHECK(cuStreamSynchronize(to->stream));
+  return address;
 }
 
 void team_download(const member *from, float *values, CUdeviceptr address, size_t count) {

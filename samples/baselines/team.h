@@ -3,13 +3,15 @@
 
 #include "../common/sample.h"
 
-enum { MOST_MEMBERS = 64 };
+enum { MOST_MEMBERS = 64, MOST_SUM_BYTES = 1024 };
 
 typedef struct member {
   CUcontext context;
   CUstream stream;
   CUevent done[2]; ///< Of even and odd steps.
   CUfunction kernel;
+  CUdeviceptr sums;
+  void *fetched_sums; ///< Pinned.
 } member;
 
 typedef struct team {
@@ -21,10 +23,19 @@ typedef struct team {
 void team_open(team *devices, const char *which, const char *file, const char *kernel);
 
 /// Makes the member's context current.
-const member *team_use(const team *devices, int index);
+member *team_use(team *devices, int index);
+
+void team_wait_for_neighbours(const team *devices, int index, int parity);
+
+/// Like team_use, and queues the zeroing of the member's sums.
+member *team_start_sums(team *devices, int index, size_t bytes);
+void team_fetch_sums(const member *from, size_t bytes);
+/// Waits for all members, and adds up the one double that each has fetched.
+double team_total(team *devices);
 
 /// `state` starts with a team.
 void team_wait(void *state);
 
-void team_upload(const member *to, CUdeviceptr address, const float *values, size_t count);
+/// A new allocation with `count` four-byte values.
+CUdeviceptr team_copy(const member *to, const void *values, size_t count);
 void team_download(const member *from, float *values, CUdeviceptr address, size_t count);

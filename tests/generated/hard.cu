@@ -50,3 +50,20 @@ KERNEL(k2_2d) {
 #define STEPS(j) STEP(j) STEP(j + 1) STEP(j + 2) STEP(j + 3) STEP(j + 4)
   STEPS(1) STEPS(6) STEPS(11) STEPS(16) STEPS(21) out[i] = sum;
 }
+
+// Nobody uses what these load, but they still need memory behind them.
+__device__ __noinline__ uint2 both(const unsigned *first, const unsigned *second) {
+  return {*first, *second};
+}
+
+KERNEL(k3_1d) {
+  int i = flat();
+  __ldcs(in + i + 3000);
+  out[i] = both(in + i, in + i + 6000).x;
+}
+
+// The optimiser removes both stores.
+KERNEL(k4_1d) {
+  out[blockIdx.x * blockDim.x + threadIdx.x] ^= n;
+  out[blockIdx.x * blockDim.x + threadIdx.x] ^= n;
+}

@@ -17,3 +17,6 @@ compare() {
 
 compare stencil 5 77 91 9
 compare nbody "" 700 3
+compare jacobi "" 77 91 5
+compare cg "" 50 5
+compare histogram "" 20000 2

@@ -102,3 +102,58 @@ __device__ unsigned offset_variable;
 KERNEL add_variable(unsigned *out) {
   out[flat()] += offset_variable;
 }
+
+KERNEL stride_over(unsigned *cells, int n) {
+  for (int i = flat(); i < n; i += gridDim.x * blockDim.x)
+    cells[i] = 3 * cells[i] + i;
+}
+
+KERNEL below_row(unsigned *cells, int first) {
+  if (static_cast<int>(blockIdx.y) >= first)
+    cells[blockIdx.y * gridDim.x * blockDim.x + flat()] += 1;
+}
+
+KERNEL triangle(unsigned *cells) {
+  for (int k = 0; k < flat(); k++)
+    cells[flat()] += cells[flat()] >> 3 ^ k;
+}
+
+KERNEL gather(const unsigned *where, const unsigned *in, unsigned *out) {
+  out[flat()] = in[where[flat()] + offset_variable];
+}
+
+KERNEL place(const unsigned *where, unsigned *out) {
+  out[where[flat()]] = flat();
+}
+
+KERNEL two_widths(const unsigned *where, unsigned *out) {
+  if (where[flat()] == 0)
+    *out = 0x01010101;
+  if (where[flat()] == 1)
+    *reinterpret_cast<char *>(out) = 1;
+}
+
+KERNEL two_operators(unsigned *total) {
+  atomicAdd(total, 2);
+  atomicOr(total, 1);
+}
+
+KERNEL peeks(unsigned *total, unsigned *out) {
+  atomicAdd(total, 1);
+  out[flat()] = *total;
+}
+
+KERNEL swaps(unsigned *total) {
+  atomicCAS(total, 0, 5);
+}
+
+KERNEL extremes(long long *signed_ends, double *sums, int n) {
+  atomicMin(signed_ends, 7LL - flat());
+  atomicMax(signed_ends + 1, -9LL - flat());
+  atomicAdd(sums + (n < 0), 0.5);
+}
+
+KERNEL clear_through(unsigned **table, int n) {
+  unsigned *cells = table[0];
+  cells[flat()] = flat() < n ? 0 : cells[flat()];
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+enum { BINS = 256, HISTOGRAM_BLOCK = 256, HISTOGRAM_BLOCKS = 1024, HISTOGRAM_SEED = 7 };
