@@ -1,5 +1,6 @@
 #include "runtime/api/answers.h"
 
+#include "runtime/api/recall.h"
 #include "runtime/memory/variables.h"
 #include "support/array.h"
 
@@ -18,11 +19,8 @@ typedef struct gs_kept_answer {
 /// The launch's shape, and the arguments that the addresses depend on.
 static char *key_of(const gs_launch *launch) {
   char *key = NULL;
-  size_t axes = 3 * sizeof(uint32_t);
-  memcpy(arraddnptr(key, axes), launch->grid, axes);
-  memcpy(arraddnptr(key, axes), launch->block, axes);
-  GS_EACH (field, launch->summary->inspector.arguments)
-    memcpy(arraddnptr(key, field->size), launch->arguments + field->offset, field->size);
+  gs_key_add_shape(&key, launch);
+  gs_key_add_arguments(&key, launch, launch->summary->inspector.arguments);
   return key;
 }
 
@@ -65,6 +63,8 @@ void gs_answers_consult(gs_answers *answers, gs_launch *launch) {
 }
 
 const gs_answer *gs_answers_keep(gs_answers *answers, const gs_launch *launch, gs_answer answer) {
+  static uint64_t serial;
+  answer.serial = ++serial;
   if (arrlen(answers->kept) == MOST_KEPT)
     drop(answers, 0);
   arrput(answers->kept, ((kept_answer){answer, key_of(launch), gs_variables_version(), false}));

@@ -96,7 +96,8 @@ static CUresult run_blind(const launch *work, const gs_footprint *footprint) {
 }
 
 static void plan_again(launch *work) {
-  gs_split_free(&work->plan.split);
+  gs_plan_free(&work->plan);
+  work->request.recalled = NULL;
   gs_plan_launch(&work->plan, &work->request);
 }
 
@@ -188,6 +189,7 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
   work.request = describe(call, kernel, storage);
   if (work.request.summary && kernel->inspector && !kernel->cannot_inspect)
     gs_answers_consult(&kernel->answers, &work.request);
+  work.request.recalled = gs_recall_find(&kernel->recall, &work.request);
   gs_plan_launch(&work.plan, &work.request);
   CUresult result = run_plan(&work);
   if (result == CUDA_SUCCESS && is_split(&work)) {
@@ -201,7 +203,7 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
     kernel->credit = work.request.credit + work.plan.forgone;
     kernel->rests = gs_mode.rests;
   }
-  gs_split_free(&work.plan.split);
+  gs_recall_keep(&kernel->recall, &work.request, &work.plan);
   return result;
 }
 

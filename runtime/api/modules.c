@@ -79,6 +79,7 @@ static void forget_kernel(CUfunction function) {
     gs_function_free(stage);
   arrfree(kernel->inspector);
   gs_answers_free(&kernel->answers);
+  gs_recall_free(&kernel->recall);
   arrfree(kernel->variables);
   free(kernel);
   (void)hmdel(kernels, function);

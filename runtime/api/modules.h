@@ -3,6 +3,7 @@
 
 #include "analysis-db/database.h"
 #include "runtime/api/answers.h"
+#include "runtime/api/recall.h"
 #include "runtime/memory/variables.h"
 #include "runtime/report.h"
 
@@ -19,6 +20,7 @@ typedef struct gs_kernel {
   bool cannot_inspect;
   gs_message no_answer; ///< Why the latest inspection gave none.
   gs_history history;
+  gs_recall recall;
   double credit;
   uint64_t rests; ///< gs_mode.rests when the credit was earned. A rest since then voids it.
 } gs_kernel;

@@ -1,6 +1,7 @@
 #include "runtime/api/parts.h"
 
 #include "runtime/api/session.h"
+#include "runtime/device/helpers.h"
 #include "runtime/submit/scratch.h"
 #include "support/array.h"
 
@@ -38,6 +39,8 @@ CUresult gs_parts_prepare(gs_parts_job *job) {
   const gs_split *split = job->split;
   GS_EACH (part, split->parts)
     GS_TRY(gs_function_load(job->function, part->device));
+  if (gs_split_has_gaps(split, true))
+    GS_TRY(gs_helpers_load());
   GS_TRY(gs_stream_fork(job->stream));
   GS_EACH (part, split->parts)
     GS_TRY(gs_memory_untangle(job->stream, &part->footprint));

@@ -69,12 +69,11 @@ CUresult gs_helper_fill_identity(gs_queue queue, gs_place target, size_t size,
   return run(queue, FILL_IDENTITY, &job);
 }
 
-static int merge_kernel(gs_combiner combiner) {
-  return combiner.with == GS_STORE ? MERGE_STORES : MERGE_UPDATES;
-}
-
-CUresult gs_helper_load_merge(int device, gs_combiner combiner) {
-  return gs_function_load(&kernels[merge_kernel(combiner)], device);
+CUresult gs_helpers_load(void) {
+  GS_EACH_DEVICE (device)
+    for (size_t i = 0; i < GS_COUNT(kernels); i++)
+      GS_TRY(gs_function_load(&kernels[i], device));
+  return CUDA_SUCCESS;
 }
 
 CUresult gs_helper_merge(gs_queue queue, gs_place target, size_t size, gs_combiner combiner,
@@ -83,7 +82,7 @@ CUresult gs_helper_merge(gs_queue queue, gs_place target, size_t size, gs_combin
   job.snapshot = gs_device_address(queue.device, snapshot);
   for (ptrdiff_t i = 0; i < count; i++)
     add_source(&job, sources[i]);
-  return run(queue, merge_kernel(combiner), &job);
+  return run(queue, combiner.with == GS_STORE ? MERGE_STORES : MERGE_UPDATES, &job);
 }
 
 void gs_helpers_close(void) {

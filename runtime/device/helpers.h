@@ -1,4 +1,4 @@
-// Work that the copy engines cannot do, by kernels that each device loads when it first needs them.
+// Work that the copy engines cannot do, by the runtime's own kernels.
 // A place is on the queue's device, on one with a working link to it, or in pinned memory.
 #pragma once
 
@@ -16,7 +16,8 @@ CUresult gs_helper_fill_identity(gs_queue queue, gs_place target, size_t size,
 CUresult gs_helper_merge(gs_queue queue, gs_place target, size_t size, gs_combiner combiner,
                          const gs_place *sources, ptrdiff_t count, CUdeviceptr snapshot);
 
-/// Loads now what gs_helper_merge will need, since half a launch cannot be taken back.
-CUresult gs_helper_load_merge(int device, gs_combiner combiner);
+/// Call before data is laid out so that it needs them. Loading can wait for the device, which a
+/// copy in a stream must not, and can fail, which half a launch must not.
+CUresult gs_helpers_load(void);
 
 void gs_helpers_close(void);

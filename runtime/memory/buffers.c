@@ -19,7 +19,11 @@ static RB_HEAD(buffer_tree, gs_buffer) buffers;
 RB_GENERATE_INTERNAL(buffer_tree, gs_buffer, node, by_end, __attribute__((unused)) static)
 
 static gs_span *vacant;
-static uint64_t used_bytes;
+static uint64_t used_bytes, version;
+
+uint64_t gs_buffers_version(void) {
+  return version;
+}
 
 gs_span gs_whole_window(void) {
   return (gs_span){gs_devices.at[0].window, gs_devices.at[0].window + gs_devices.window_size};
@@ -64,6 +68,7 @@ CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
   buffer->hazards = GS_NEW(gs_hazards, gs_devices.count);
   RB_INSERT(buffer_tree, &buffers, buffer);
   used_bytes += size;
+  version++;
   *address = buffer->span.begin;
   return CUDA_SUCCESS;
 }
@@ -75,6 +80,7 @@ static bool holds_a_buffer(CUdeviceptr begin, CUdeviceptr end) {
 
 void gs_buffer_free(gs_buffer *buffer) {
   RB_REMOVE(buffer_tree, &buffers, buffer);
+  version++;
   GS_EACH_DEVICE (device) {
     gs_hazards_free(&buffer->hazards[device]);
   }

@@ -42,6 +42,8 @@ gs_map gs_range_set(gs_range range);
 /// Spreads the homes of a range evenly over the open devices, and forgets what it held.
 void gs_range_reset(gs_range range);
 
+/// Changes when a buffer comes or goes.
+uint64_t gs_buffers_version(void);
 uint64_t gs_buffers_free_bytes(void);
 gs_span gs_whole_window(void);
 

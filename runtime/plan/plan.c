@@ -13,7 +13,7 @@ typedef struct planner {
   const gs_launch *launch;
   gs_evaluator evaluator;
   gs_split whole; ///< Made when it is first needed.
-  double instructions;
+  bool has_evaluator;
 } planner;
 
 /// With no footprint to trust, all that the kernel could reach is needed and counts as written.
@@ -44,8 +44,17 @@ static bool can_evaluate(const gs_launch *launch, gs_message *reason) {
   return true;
 }
 
+static void start_evaluator(planner *work) {
+  const gs_launch *launch = work->launch;
+  if (!work->has_evaluator)
+    gs_evaluator_init(&work->evaluator, launch->summary, launch->grid, launch->block,
+                      launch->arguments);
+  work->has_evaluator = true;
+}
+
 static gs_split *whole_of(planner *work) {
   if (!work->whole.parts) {
+    start_evaluator(work);
     arrput(work->whole.parts, gs_part_new(&work->evaluator, work->launch->arguments, 0,
                                           gs_evaluator_whole_grid(&work->evaluator), NULL));
     gs_split_complete(&work->whole, work->launch->summary, NULL);
@@ -61,8 +70,8 @@ static bool is_large(planner *work) {
   if (work->launch->always_split)
     return true;
   gs_blocks blocks = gs_evaluator_whole_grid(&work->evaluator);
-  work->instructions = gs_evaluator_instructions(&work->evaluator, &blocks);
-  return gs_cost_gain(work->instructions, parts) > 0 ||
+  work->plan->instructions = gs_evaluator_instructions(&work->evaluator, &blocks);
+  return gs_cost_gain(work->plan->instructions, parts) > 0 ||
          gs_fail(reason, "the launch is too small for a split to pay");
 }
 
@@ -76,17 +85,17 @@ bool gs_launch_matters(const gs_launch *launch) {
 
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
 /// runs whole until it has lost as much time as the move costs.
-static bool pays(planner *work, const gs_split *split) {
+static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
   const gs_launch *launch = work->launch;
   gs_plan *plan = work->plan;
-  if (launch->always_split)
-    return true;
   int count = (int)arrlen(split->parts);
-  double gain = gs_cost_gain(work->instructions, count) -
+  double gain = gs_cost_gain(work->plan->instructions, count) -
                 gs_cost_of_merging(arrlen(split->contests), count) -
                 gs_cost_of_moving(gs_split_merged_bytes(split), 1);
-  double extra = gs_cost_of_moving(gs_split_stale_bytes(split), count) -
-                 gs_cost_of_moving(gs_split_stale_bytes(whole_of(work)), 1);
+  double extra = gs_cost_of_moving(stale_bytes, count);
+  if (gain > extra && !launch->gathers_again && !plan->needs_answer)
+    return true;
+  extra -= gs_cost_of_moving(gs_split_stale_bytes(whole_of(work)), 1);
   if (launch->gathers_again)
     extra = 2 * extra + gs_cost_of_waiting(count);
   // An inspection is taken to cost what the launch does.
@@ -128,14 +137,16 @@ static gs_split find_split(planner *work) {
 
 static bool plan_split(planner *work) {
   gs_plan *plan = work->plan;
-  if (!is_large(work))
+  plan->is_too_small = !is_large(work);
+  if (plan->is_too_small)
     return false;
   plan->missed = true;
   if (work->launch->obstacle)
     return gs_fail(&plan->reason, "%s", work->launch->obstacle);
   plan->split = find_split(work);
   plan->missed = !plan->split.parts;
-  if (plan->split.parts && pays(work, &plan->split))
+  if (plan->split.parts &&
+      (work->launch->always_split || pays(work, &plan->split, gs_split_stale_bytes(&plan->split))))
     return true;
   gs_split_free(&plan->split);
   plan->needs_answer = false;
@@ -146,6 +157,7 @@ static bool plan_split(planner *work) {
 static bool plan_exactly(planner *work) {
   const gs_summary *summary = work->launch->summary;
   gs_plan *plan = work->plan;
+  start_evaluator(work);
   int line = gs_evaluator_wrapping_line(&work->evaluator);
   if (line >= 0) {
     plan->missed = gs_launch_matters(work->launch);
@@ -161,6 +173,28 @@ static bool plan_exactly(planner *work) {
   return true;
 }
 
+static bool recall(planner *work) {
+  const gs_launch *launch = work->launch;
+  const gs_plan *old = launch->recalled;
+  gs_plan *plan = work->plan;
+  if (!old || launch->obstacle)
+    return false;
+  if (old->is_too_small) {
+    plan->reason = old->reason;
+  } else {
+    uint64_t stale = gs_split_stale_bytes(&old->split);
+    plan->instructions = old->instructions;
+    // An answer holds for its own cut alone.
+    if (!(launch->answer || gs_cut_still_suits(&plan->history, old->history.cut,
+                                               stale + gs_split_merged_bytes(&old->split))) ||
+        !(launch->always_split || pays(work, &old->split, stale)))
+      return false;
+    plan->history.splits++;
+  }
+  plan->split = old->split;
+  return plan->is_recalled = true;
+}
+
 void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
   *plan = (gs_plan){.exact = true, .history = launch->history};
   if (!can_evaluate(launch, &plan->reason)) {
@@ -168,16 +202,22 @@ void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
     plan_blind(plan, launch);
     return;
   }
+  // The evaluator is large, so it is not cleared.
   planner work;
   work.plan = plan;
   work.launch = launch;
   work.whole = (gs_split){0};
-  gs_evaluator_init(&work.evaluator, launch->summary, launch->grid, launch->block,
-                    launch->arguments);
-  if (!plan_exactly(&work))
+  work.has_evaluator = false;
+  if (!recall(&work) && !plan_exactly(&work))
     plan_blind(plan, launch);
   gs_split_free(&work.whole);
-  gs_evaluator_free(&work.evaluator);
+  if (work.has_evaluator)
+    gs_evaluator_free(&work.evaluator);
+}
+
+void gs_plan_free(gs_plan *plan) {
+  if (!plan->is_recalled)
+    gs_split_free(&plan->split);
 }
 
 gs_split gs_plan_stage(const gs_launch *launch, const gs_answer *answer, int stage) {

@@ -4,9 +4,12 @@
 #include "runtime/plan/split.h"
 
 typedef struct gs_plan {
-  gs_split split;     ///< One part for a launch that runs whole, on the primary.
-  bool exact;         ///< The launch touches nothing but its parts' boxes.
-  bool needs_answer;  ///< The parts are not to be run, but to be inspected.
+  gs_split split;    ///< One part for a launch that runs whole, on the primary.
+  bool exact;        ///< The launch touches nothing but its parts' boxes.
+  bool needs_answer; ///< The parts are not to be run, but to be inspected.
+  bool is_recalled;  ///< The split belongs to launch->recalled.
+  bool is_too_small; ///< It runs whole wherever the data is.
+  double instructions;
   gs_message reason;  ///< Why it runs whole. Empty if that is for lack of an answer.
   bool missed;        ///< It runs whole, though it is large enough for a split to pay.
   double forgone;     ///< What a split would save each time, had the data been moved.
@@ -14,6 +17,7 @@ typedef struct gs_plan {
 } gs_plan;
 
 void gs_plan_launch(gs_plan *plan, const gs_launch *launch);
+void gs_plan_free(gs_plan *plan);
 
 /// The parts of one stage of the inspector, which starts from what earlier stages have found.
 gs_split gs_plan_stage(const gs_launch *launch, const gs_answer *answer, int stage);

@@ -24,7 +24,8 @@ typedef struct gs_history {
 typedef struct gs_answer {
   gs_blocks *blocks; ///< Of each part.
   gs_span *ranges;   ///< Of each probe, part after part.
-  gs_seal *seals;    ///< On all that the addresses were computed from.
+  uint64_t serial;
+  gs_seal *seals; ///< On all that the addresses were computed from.
 } gs_answer;
 
 typedef struct gs_launch {
@@ -39,4 +40,6 @@ typedef struct gs_launch {
   gs_history history;
   const gs_answer *answer; ///< One that still holds; or NULL.
   bool may_inspect;
+  const struct gs_plan
+      *recalled; ///< The plan of an equal launch, made with the same buffers; or NULL.
 } gs_launch;

@@ -5,6 +5,8 @@
 #include "runtime/plan/shares.h"
 #include "support/array.h"
 
+#include <string.h>
+
 // A cut whose largest part is this much above the smallest such part wastes devices.
 static const double worst_imbalance = 1.5;
 // Cuts that move within this factor of the least are told apart by what they will move later.
@@ -73,10 +75,7 @@ static bool try_cut(const gs_search *search, gs_cut cut, candidate *result) {
 }
 
 static void measure(candidate *option, bool counts_copies) {
-  GS_EACH (part, option->split.parts)
-    GS_EACH (area, part->footprint.areas)
-      GS_EACH (run, area->writes)
-        option->has_gaps |= run->pattern != NULL;
+  option->has_gaps = gs_split_has_gaps(&option->split, false);
   option->volume =
       (double)gs_parts_volume(option->split.parts) + (double)gs_split_merged_bytes(&option->split);
   int parts = gs_cut_parts(option->cut);
@@ -168,21 +167,26 @@ static gs_split search_all_cuts(const gs_search *search) {
   return split;
 }
 
-static bool may_repeat(const gs_history *history, const uint32_t grid[3]) {
+bool gs_cut_still_suits(const gs_history *history, gs_cut cut, uint64_t bytes) {
   // A search at every power of two costs little, and ends any choice that has gone stale.
-  bool fits = (history->splits & (history->splits - 1)) != 0 &&
-              gs_cut_parts(history->cut) == gs_most_parts(grid);
+  return (history->splits & (history->splits - 1)) != 0 &&
+         memcmp(&cut, &history->cut, sizeof cut) == 0 &&
+         (double)bytes <= usual_spread * (double)history->usual_bytes;
+}
+
+static bool fits(gs_cut cut, const uint32_t grid[3]) {
   for (int axis = 0; axis < 3; axis++)
-    fits &= (uint32_t)history->cut.along[axis] <= grid[axis];
-  return fits;
+    if ((uint32_t)cut.along[axis] > grid[axis])
+      return false;
+  return gs_cut_parts(cut) == gs_most_parts(grid);
 }
 
 gs_split gs_best_split(const gs_search *search) {
   gs_history *history = search->history;
   candidate last;
-  if (!may_repeat(history, search->launch->grid) || !try_cut(search, history->cut, &last))
+  if (!fits(history->cut, search->launch->grid) || !try_cut(search, history->cut, &last))
     return search_all_cuts(search);
-  if (last.moved > usual_spread * (double)history->usual_bytes) {
+  if (!gs_cut_still_suits(history, last.cut, (uint64_t)last.moved)) {
     gs_split_free(&last.split);
     return search_all_cuts(search);
   }

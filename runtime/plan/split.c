@@ -269,3 +269,18 @@ uint64_t gs_split_merged_bytes(const gs_split *split) {
     bytes += gs_box_bytes(&contest->box) * (__builtin_popcountll(contest->devices) - 1);
   return bytes;
 }
+
+static bool repeats(const gs_run *set) {
+  GS_EACH (run, set)
+    if (run->pattern)
+      return true;
+  return false;
+}
+
+bool gs_split_has_gaps(const gs_split *split, bool or_needs) {
+  GS_EACH (part, split->parts)
+    GS_EACH (area, part->footprint.areas)
+      if (repeats(area->writes) || (or_needs && repeats(area->needs)))
+        return true;
+  return false;
+}

@@ -17,3 +17,6 @@ void gs_split_free(gs_split *split);
 /// What must move before the parts can run, and for the merges after them.
 uint64_t gs_split_stale_bytes(const gs_split *split);
 uint64_t gs_split_merged_bytes(const gs_split *split);
+
+/// Whether what the parts write, or else `or_needs` what they need, is in rows with gaps.
+bool gs_split_has_gaps(const gs_split *split, bool or_needs);

@@ -9,7 +9,7 @@
 CUresult gs_merge_begin(gs_merge *merge, gs_stream *stream, int owner, gs_use target,
                         gs_combiner combiner) {
   *merge = (gs_merge){.combiner = combiner, .owner = owner, .target = target};
-  GS_TRY(gs_helper_load_merge(owner, combiner));
+  GS_TRY(gs_helpers_load());
   if (combiner.with != GS_STORE)
     return CUDA_SUCCESS;
   GS_TRY(gs_scratch_take(owner, gs_use_bytes(target), &merge->snapshot));
