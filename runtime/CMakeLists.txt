@@ -1,5 +1,5 @@
 # The runtime's own kernels travel inside it, for GPUs and for the emulator.
-gridsplit_kernels(helpers.ptx device/helper_kernels.cl -I${PROJECT_SOURCE_DIR})
+gridsplit_kernels(helpers.ptx device/helper_kernels.cu -I${PROJECT_SOURCE_DIR})
 set_source_files_properties(device/helpers.c PROPERTIES
   COMPILE_DEFINITIONS "GS_HELPER_PTX=\"${CMAKE_CURRENT_BINARY_DIR}/helpers.ptx\""
   OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/helpers.ptx)
@@ -16,8 +16,8 @@ add_library(gridsplit-runtime-objects OBJECT
   plan/split.c
   memory/buffers.c memory/coherence.c memory/contests.c memory/copies.c memory/holders.c
   memory/map.c memory/patches.c memory/seals.c memory/spans.c memory/variables.c
-  submit/commands.c submit/hazards.c submit/lane.c submit/legacy.c submit/merge.c submit/scratch.c
-  submit/staging.c submit/stream.c
+  submit/commands.c submit/hazards.c submit/holds.c submit/lane.c submit/legacy.c submit/merge.c
+  submit/scratch.c submit/staging.c submit/stream.c
   device/code.c device/devices.c device/driver.c device/helpers.c device/links.c device/queue.c
   device/slices.c device/window.c)
 add_dependencies(gridsplit-runtime-objects helpers.ptx-kernels)

@@ -1,12 +1,14 @@
 #include "runtime/api/contexts.h"
 
 #include "runtime/api/allocation.h"
+#include "runtime/api/copies.h"
 #include "runtime/api/modules.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
 #include "runtime/device/window.h"
+#include "runtime/submit/holds.h"
 #include "runtime/submit/scratch.h"
 #include "runtime/submit/stream.h"
 
@@ -66,8 +68,10 @@ static void free_resources(void) {
     gs_device_synchronize(device);
   gs_modules_close();
   gs_helpers_close();
+  gs_copies_close();
   gs_allocation_close();
   gs_scratch_close();
+  gs_holds_close();
   gs_streams_close();
   gs_events_close();
   gs_window_close();

@@ -9,6 +9,13 @@
 #include "runtime/report.h"
 #include "support/array.h"
 
+#include <string.h>
+
+enum { SMALL_DOWNLOAD = 16384 };
+
+/// Pinned, and not in use.
+static void **small_landings;
+
 /// One side of a copy, from its first byte to its last.
 typedef struct side {
   gs_span span;
@@ -102,6 +109,25 @@ static CUresult queue_on_device(const transfer *work, CUstream stream) {
                                      stream);
 }
 
+/// Programs read back a scalar in every step. Through pinned memory the copy can be queued behind
+/// the kernels, which saves one round trip to the device.
+static CUresult download_small(CUstream handle, void *to, CUdeviceptr from, size_t size) {
+  void *pinned = arrlen(small_landings) > 0 ? arrpop(small_landings) : NULL;
+  if (!pinned)
+    GS_TRY(gs_pinned_alloc(&pinned, SMALL_DOWNLOAD));
+  CUresult result = gs_api_copy(handle, false, GS_DOWNLOAD, (CUdeviceptr)pinned, from, size);
+  if (result == CUDA_SUCCESS && (result = gs_api_synchronize(handle)) == CUDA_SUCCESS)
+    memcpy(to, pinned, size);
+  arrput(small_landings, pinned);
+  return result;
+}
+
+void gs_copies_close(void) {
+  GS_EACH (pinned, small_landings)
+    gs_pinned_free(*pinned);
+  arrfree(small_landings);
+}
+
 CUresult gs_api_copy(CUstream handle, bool blocking, gs_direction direction, CUdeviceptr to,
                      CUdeviceptr from, size_t size) {
   static __typeof__(&queue_linear) const calls[] = {[GS_INFERRED] = queue_linear,
@@ -112,6 +138,9 @@ CUresult gs_api_copy(CUstream handle, bool blocking, gs_direction direction, CUd
     return CUDA_SUCCESS;
   if (!to || !from)
     return CUDA_ERROR_INVALID_VALUE;
+  if (blocking && direction == GS_DOWNLOAD && size <= SMALL_DOWNLOAD && gs_is_tracking() &&
+      gs_devices.open_count > 1 && !gs_in_window(to) && gs_is_host_memory(to))
+    return download_small(handle, (void *)to, from, size);
   // The driver would do this wait inside a pageable copy, with the runtime's lock held.
   if (blocking && (direction == GS_UPLOAD || direction == GS_DOWNLOAD))
     GS_TRY(gs_api_synchronize(handle));

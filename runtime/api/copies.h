@@ -19,3 +19,5 @@ CUresult gs_api_copy(CUstream handle, bool blocking, gs_direction direction, CUd
 CUresult gs_api_copy_2d(CUstream handle, bool blocking, const CUDA_MEMCPY2D *copy);
 CUresult gs_api_copy_3d(CUstream handle, bool blocking, const CUDA_MEMCPY3D *copy);
 CUresult gs_api_fill(CUstream handle, bool blocking, gs_fill fill);
+
+void gs_copies_close(void);

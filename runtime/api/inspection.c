@@ -4,25 +4,10 @@
 #include "runtime/submit/scratch.h"
 #include "support/array.h"
 
-#include <unistd.h>
-
-// About two seconds. The stream may be waiting for this very thread, so the wait must end.
-enum { MOST_POLLS = 30000, MICROSECONDS_A_POLL = 20 };
-
-static CUresult wait_for(gs_lane *lane) {
-  GS_TRY(gs_fence_close(lane->end));
-  CUresult result = gs_event_query(lane->end->event);
-  for (int poll = 0; result == CUDA_ERROR_NOT_READY && poll < MOST_POLLS; poll++) {
-    usleep(MICROSECONDS_A_POLL);
-    result = gs_event_query(lane->end->event);
-  }
-  return result;
-}
-
 static CUresult collect(const gs_parts_job *job, int device, int stage, gs_span *ranges) {
   const gs_summary *summary = job->kernel->summary;
   gs_probe_result found[GS_MAX_PROBES];
-  GS_TRY(wait_for(job->stream->lanes[device]));
+  GS_TRY(gs_fence_wait_a_while(job->stream->lanes[device]->end));
   GS_TRY(gs_submit_download(job->stream, device, found, gs_use_reading(job->results[device])));
   GS_TRY(gs_queue_synchronize(job->stream->lanes[device]->queue));
   GS_EACH (access, summary->accesses)

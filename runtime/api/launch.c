@@ -5,6 +5,7 @@
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
 #include "runtime/plan/plan.h"
+#include "runtime/submit/holds.h"
 #include "support/array.h"
 
 #include <stddef.h>
@@ -62,13 +63,28 @@ static bool has_valid_shape(const gs_kernel_call *call, const gs_kernel *kernel,
   return true;
 }
 
+static uint64_t gaining_splits;
+
+/// A kernel that loses by splitting is forgiven while others gain by the same layout.
+static double credit_of(const gs_kernel *kernel) {
+  bool stands = kernel->credit_since == (kernel->credit < 0 ? gaining_splits : gs_mode.rests);
+  return stands ? kernel->credit : 0;
+}
+
+static void settle_credit(gs_kernel *kernel, double credit, double gain, bool was_split) {
+  gaining_splits += was_split && gain > 0;
+  kernel->credit =
+      was_split ? (gain > 0 ? 0 : GS_MIN(credit, 0) + gain) : GS_MAX(credit, 0) + GS_MAX(gain, 0);
+  kernel->credit_since = kernel->credit < 0 ? gaining_splits : gs_mode.rests;
+}
+
 static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, char *storage) {
   gs_launch request = {.grid = call->grid,
                        .block = call->block,
                        .obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text : NULL,
                        .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS,
                        .gathers_again = gs_mode.kind == GS_RESTING,
-                       .credit = kernel->rests == gs_mode.rests ? kernel->credit : 0,
+                       .credit = credit_of(kernel),
                        .history = kernel->history};
   uint64_t threads = 0;
   if (!kernel->summary)
@@ -120,6 +136,14 @@ static void inspect(launch *work, gs_parts_job job) {
   plan_again(work);
 }
 
+/// The plain program would load nothing at this launch, and so would not wait for the device.
+static bool may_set_up(const launch *work) {
+  const gs_kernel *kernel = work->kernel;
+  bool is_first_split =
+      kernel->history.splits == 0 && (kernel->record->launches > 0 || !work->request.always_split);
+  return !(is_first_split || work->plan.needs_answer) || gs_holds_are_over();
+}
+
 /// Leaves a plan that runs whole if the launch turns out not to be split after all.
 static CUresult try_split(launch *work) {
   gs_kernel *kernel = work->kernel;
@@ -151,6 +175,10 @@ static CUresult try_split(launch *work) {
 }
 
 static CUresult run_plan(launch *work) {
+  if (is_split(work) && !may_set_up(work)) {
+    work->request.obstacle = "a host function held up the preparations for a split";
+    plan_again(work);
+  }
   if (is_split(work))
     GS_TRY(try_split(work));
   if (is_split(work))
@@ -195,14 +223,12 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
   if (result == CUDA_SUCCESS && is_split(&work)) {
     kernel->record->launches++;
     kernel->record->split_launches++;
-    kernel->credit = 0;
     kernel->history = work.plan.history;
   } else if (result == CUDA_SUCCESS) {
     const gs_message *reason = work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer;
     count_whole(kernel->record, reason->text, work.plan.missed);
-    kernel->credit = work.request.credit + work.plan.forgone;
-    kernel->rests = gs_mode.rests;
   }
+  settle_credit(kernel, work.request.credit, work.plan.gain, is_split(&work));
   gs_recall_keep(&kernel->recall, &work.request, &work.plan);
   return result;
 }

@@ -22,7 +22,7 @@ typedef struct gs_kernel {
   gs_history history;
   gs_recall recall;
   double credit;
-  uint64_t rests; ///< gs_mode.rests when the credit was earned. A rest since then voids it.
+  uint64_t credit_since; ///< A rest voids a credit, and a split that gains voids a debt.
 } gs_kernel;
 
 CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,

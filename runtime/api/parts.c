@@ -105,23 +105,26 @@ static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
     parameters[count + 6 + axis] = &more.window[axis];
   }
   parameters[count + 9] = &more.results;
+  GS_EACH (merge, job->merges)
+    GS_TRY(gs_merge_clear(merge, job->stream, part->device));
   GS_TRY(queue_part(job->stream, part, &call, result));
   gs_lane *lane = job->stream->lanes[part->device];
   GS_EACH (variable, job->kernel->variables)
     gs_variable_note(*variable, lane, combiner_of(job, variable).with);
-  // Neighbours will wait for this part, and should not wait for what follows it.
-  return gs_fence_close(lane->end);
+  return CUDA_SUCCESS;
 }
 
-static CUresult finish_merges(const gs_parts_job *job) {
+static CUresult finish(const gs_parts_job *job) {
+  // Neighbours will wait for a part, and should not wait for what follows it.
+  GS_EACH (part, job->split->parts)
+    GS_TRY(gs_fence_close(job->stream->lanes[part->device]->end));
   const gs_merge *merge = job->merges;
   GS_EACH (contest, job->split->contests)
     GS_TRY(gs_contest_finish(contest, job->stream, merge++));
-  GS_EACH (variable, job->kernel->variables)
-    if (combiner_of(job, variable).with) {
-      gs_variables_invalidate();
-      GS_TRY(gs_variable_finish_merge(*variable, job->stream, merge++));
-    }
+  for (; merge - job->merges < arrlen(job->merges); merge++) {
+    gs_variables_invalidate();
+    GS_TRY(gs_merge_finish(merge, job->stream));
+  }
   return CUDA_SUCCESS;
 }
 
@@ -132,7 +135,7 @@ CUresult gs_parts_run(const gs_parts_job *job) {
     if (result != CUDA_SUCCESS)
       return part == job->split->parts || job->results ? result : gs_session_poison(result);
   }
-  CUresult result = finish_merges(job);
+  CUresult result = finish(job);
   return result == CUDA_SUCCESS ? result : gs_session_poison(result);
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/api/session.h"
 #include "runtime/api/visible.h"
+#include "runtime/submit/holds.h"
 #include "runtime/submit/legacy.h"
 #include "support/array.h"
 
@@ -18,7 +19,7 @@ static CUresult finish(CUstream handle, bool waits) {
   uint64_t serial = gs_fences_next_serial();
   gs_unlock();
   GS_EACH (end, ends)
-    if (result == CUDA_SUCCESS)
+    if (result == CUDA_SUCCESS && (*end)->device > 0)
       result = (waits ? gs_event_synchronize : gs_event_query)((*end)->event);
   if (result == CUDA_SUCCESS)
     result = !handle ? gs_device_synchronize(0)
@@ -27,8 +28,11 @@ static CUresult finish(CUstream handle, bool waits) {
   gs_lock();
   if (!handle && result == CUDA_SUCCESS)
     gs_fences_done_before(serial);
-  GS_EACH (end, ends)
+  GS_EACH (end, ends) {
+    if (result == CUDA_SUCCESS)
+      gs_fence_note_done(*end);
     gs_fence_assign(end, NULL);
+  }
   arrfree(ends);
   return result;
 }
@@ -77,10 +81,22 @@ CUresult gs_api_event_record(CUstream handle, CUevent event, unsigned flags) {
                         gs_driver.cuEventRecordWithFlags(event, visible.queue.stream, flags));
 }
 
+static CUresult begin_host_function(gs_visible *visible, CUstream handle) {
+  if (gs_is_tracking())
+    gs_holds_prepare();
+  return gs_visible_begin_blocking(visible, handle);
+}
+
+static CUresult end_host_function(gs_visible *visible, CUresult result) {
+  GS_TRY(gs_visible_end(visible, result));
+  return visible->stream ? gs_holds_add(visible->stream->lanes[0]) : CUDA_SUCCESS;
+}
+
 CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data) {
   gs_visible visible;
-  GS_TRY(gs_visible_begin_blocking(&visible, handle));
-  return gs_visible_end(&visible, gs_driver.cuLaunchHostFunc(visible.queue.stream, function, data));
+  GS_TRY(begin_host_function(&visible, handle));
+  return end_host_function(&visible,
+                           gs_driver.cuLaunchHostFunc(visible.queue.stream, function, data));
 }
 
 typedef struct callback {
@@ -99,13 +115,13 @@ static void call_back(CUstream used, CUresult status, void *data) {
 CUresult gs_api_stream_callback(CUstream handle, CUstream given, CUstreamCallback function,
                                 void *data, unsigned flags) {
   gs_visible visible;
-  GS_TRY(function ? gs_visible_begin_blocking(&visible, handle) : CUDA_ERROR_INVALID_VALUE);
+  GS_TRY(function ? begin_host_function(&visible, handle) : CUDA_ERROR_INVALID_VALUE);
   callback *call = GS_NEW(callback, 1);
   *call = (callback){function, given, data};
   CUresult result = gs_driver.cuStreamAddCallback(visible.queue.stream, call_back, call, flags);
   if (result != CUDA_SUCCESS)
     free(call);
-  return gs_visible_end(&visible, result);
+  return end_host_function(&visible, result);
 }
 
 CUresult gs_api_event_finish(CUevent event, bool waits) {

@@ -1,4 +1,4 @@
-// The one argument of the kernels in helper_kernels.cl. A `long` has 64 bits on both sides.
+// The one argument of the kernels in helper_kernels.cu.
 #pragma once
 
 #include "analysis-db/combiner.h"

@@ -18,14 +18,9 @@ CUresult gs_contest_begin(const gs_contest *contest, gs_stream *stream, gs_merge
   write(contest, gs_holders_write);
   GS_TRY(gs_merge_begin(merge, stream, contest->owner,
                         gs_use_of(contest->buffer, box, contest->owner, true), box->combiner));
-  GS_EACH_DEVICE (device) {
-    if (device == contest->owner || !(contest->devices >> device & 1))
-      continue;
-    gs_use copy = gs_use_of(contest->buffer, box, device, true);
-    GS_TRY(gs_merge_add_source(merge, device, copy));
-    if (box->combiner.with != GS_STORE)
-      GS_TRY(gs_merge_clear(stream, device, copy, box->combiner));
-  }
+  GS_EACH_DEVICE (device)
+    if (device != contest->owner && contest->devices >> device & 1)
+      GS_TRY(gs_merge_add_source(merge, device, gs_use_of(contest->buffer, box, device, true)));
   return CUDA_SUCCESS;
 }
 

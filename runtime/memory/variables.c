@@ -1,8 +1,5 @@
 #include "runtime/memory/variables.h"
 
-#include "runtime/submit/scratch.h"
-#include "support/array.h"
-
 #include <stdlib.h>
 
 static uint64_t version = 1;
@@ -46,15 +43,12 @@ CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *st
 static CUresult add_source(gs_variable *variable, gs_code *code, gs_stream *stream, int device,
                            gs_merge *merge) {
   GS_TRY(locate(variable, code, device));
-  gs_use copy = use_of(variable, device, true), outbox;
+  gs_use copy = use_of(variable, device, true);
   variable->on[device].version = 0;
   // From the snapshot, since a kernel of another stream may be storing to the variable itself.
-  GS_TRY(merge->combiner.with == GS_STORE
-             ? gs_submit_transfer(stream, device, copy, 0, gs_use_reading(merge->snapshot))
-             : gs_merge_clear(stream, device, copy, merge->combiner));
-  // Links reach only the window.
-  GS_TRY(gs_scratch_take(device, gs_use_bytes(copy), &outbox));
-  return gs_merge_add_source(merge, device, outbox);
+  if (merge->combiner.with == GS_STORE)
+    GS_TRY(gs_submit_transfer(stream, device, copy, 0, gs_use_reading(merge->snapshot)));
+  return gs_merge_add_source(merge, device, copy);
 }
 
 CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
@@ -64,15 +58,6 @@ CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream
   for (int device = 1; device < count; device++)
     GS_TRY(add_source(variable, code, stream, device, merge));
   return CUDA_SUCCESS;
-}
-
-CUresult gs_variable_finish_merge(gs_variable *variable, gs_stream *stream, const gs_merge *merge) {
-  GS_EACH (source, merge->sources) {
-    gs_use outbox = source->use;
-    outbox.writes = true;
-    GS_TRY(gs_submit_copy(stream, source->device, outbox, use_of(variable, source->device, false)));
-  }
-  return gs_merge_finish(merge, stream);
 }
 
 void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes) {

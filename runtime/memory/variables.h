@@ -28,7 +28,6 @@ CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *st
 /// `merge` either way.
 CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
                                  gs_combiner combiner, gs_merge *merge);
-CUresult gs_variable_finish_merge(gs_variable *variable, gs_stream *stream, const gs_merge *merge);
 
 /// Notes that the latest command of `lane` uses it.
 void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes);

@@ -5,8 +5,12 @@
 #include "runtime/plan/search.h"
 #include "support/array.h"
 
+#include <math.h>
+
 // Of one thread of a kernel that has no estimate of its own.
 static const double typical_instructions = 200;
+
+static const char too_small[] = "the launch is too small for a split to pay";
 
 typedef struct planner {
   gs_plan *plan;
@@ -62,6 +66,15 @@ static gs_split *whole_of(planner *work) {
   return &work->whole;
 }
 
+/// A launch that gains nothing may still do better to follow its data than to gather it.
+static bool is_cheaper_whole(const planner *work, const gs_split *whole) {
+  int parts = gs_most_parts(work->launch->grid);
+  return parts == 1 || gs_devices.open_count == 1 ||
+         gs_cost_of_moving(gs_split_stale_bytes(whole), 1) +
+                 gs_cost_gain(work->plan->instructions, parts) + work->launch->credit <=
+             0;
+}
+
 static bool is_large(planner *work) {
   int parts = gs_most_parts(work->launch->grid);
   gs_message *reason = &work->plan->reason;
@@ -72,7 +85,7 @@ static bool is_large(planner *work) {
   gs_blocks blocks = gs_evaluator_whole_grid(&work->evaluator);
   work->plan->instructions = gs_evaluator_instructions(&work->evaluator, &blocks);
   return gs_cost_gain(work->plan->instructions, parts) > 0 ||
-         gs_fail(reason, "the launch is too small for a split to pay");
+         !is_cheaper_whole(work, whole_of(work)) || gs_fail(reason, too_small);
 }
 
 bool gs_launch_matters(const gs_launch *launch) {
@@ -84,14 +97,14 @@ bool gs_launch_matters(const gs_launch *launch) {
 }
 
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
-/// runs whole until it has lost as much time as the move costs.
+/// stays as it is, whole or split, until it has lost as much time as the move costs.
 static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
   const gs_launch *launch = work->launch;
   gs_plan *plan = work->plan;
   int count = (int)arrlen(split->parts);
-  double gain = gs_cost_gain(work->plan->instructions, count) -
-                gs_cost_of_merging(arrlen(split->contests), count) -
-                gs_cost_of_moving(gs_split_merged_bytes(split), 1);
+  double gain = plan->gain = gs_cost_gain(plan->instructions, count) -
+                             gs_cost_of_merging(arrlen(split->contests), count) -
+                             gs_cost_of_moving(gs_split_merged_bytes(split), 1);
   double extra = gs_cost_of_moving(stale_bytes, count);
   if (gain > extra && !launch->gathers_again && !plan->needs_answer)
     return true;
@@ -100,13 +113,14 @@ static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
     extra = 2 * extra + gs_cost_of_waiting(count);
   // An inspection is taken to cost what the launch does.
   if (plan->needs_answer)
-    extra += gain + 2 * launch->summary->stage_count * gs_cost_of_waiting(count);
-  if (gain > 0 && gain + launch->credit >= extra)
+    extra += fabs(gain) + 2 * launch->summary->stage_count * gs_cost_of_waiting(count);
+  if (gain + (gain > 0 ? launch->credit : GS_MIN(launch->credit, 0)) >= extra)
     return true;
-  plan->forgone = GS_MAX(gain, 0);
-  return gs_fail(&plan->reason,
-                 gain > 0 ? "moving the data would cost more than a split has saved so far"
-                          : "merging the parts' writes would cost more than a split saves");
+  if (gain > 0)
+    return gs_fail(&plan->reason, "moving the data would cost more than a split has saved so far");
+  return gs_fail(&plan->reason, split->contests
+                                    ? "merging the parts' writes would cost more than a split saves"
+                                    : too_small);
 }
 
 static gs_split split_by_answer(planner *work) {
@@ -140,11 +154,12 @@ static bool plan_split(planner *work) {
   plan->is_too_small = !is_large(work);
   if (plan->is_too_small)
     return false;
-  plan->missed = true;
+  plan->missed = work->launch->always_split ||
+                 gs_cost_gain(plan->instructions, gs_most_parts(work->launch->grid)) > 0;
   if (work->launch->obstacle)
     return gs_fail(&plan->reason, "%s", work->launch->obstacle);
   plan->split = find_split(work);
-  plan->missed = !plan->split.parts;
+  plan->missed &= !plan->split.parts;
   if (plan->split.parts &&
       (work->launch->always_split || pays(work, &plan->split, gs_split_stale_bytes(&plan->split))))
     return true;
@@ -179,11 +194,13 @@ static bool recall(planner *work) {
   gs_plan *plan = work->plan;
   if (!old || launch->obstacle)
     return false;
+  plan->instructions = old->instructions;
   if (old->is_too_small) {
+    if (!is_cheaper_whole(work, &old->split))
+      return false;
     plan->reason = old->reason;
   } else {
     uint64_t stale = gs_split_stale_bytes(&old->split);
-    plan->instructions = old->instructions;
     // An answer holds for its own cut alone.
     if (!(launch->answer || gs_cut_still_suits(&plan->history, old->history.cut,
                                                stale + gs_split_merged_bytes(&old->split))) ||

@@ -8,11 +8,11 @@ typedef struct gs_plan {
   bool exact;        ///< The launch touches nothing but its parts' boxes.
   bool needs_answer; ///< The parts are not to be run, but to be inspected.
   bool is_recalled;  ///< The split belongs to launch->recalled.
-  bool is_too_small; ///< It runs whole wherever the data is.
+  bool is_too_small; ///< It runs whole with no look at any cut.
   double instructions;
   gs_message reason;  ///< Why it runs whole. Empty if that is for lack of an answer.
   bool missed;        ///< It runs whole, though it is large enough for a split to pay.
-  double forgone;     ///< What a split would save each time, had the data been moved.
+  double gain;        ///< The seconds that a split saves with the data in place. May be negative.
   gs_history history; ///< For the kernel's next launch, if this one is split.
 } gs_plan;
 

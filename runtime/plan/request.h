@@ -36,7 +36,8 @@ typedef struct gs_launch {
   bool is_visible;      ///< It has effects that no footprint covers.
   bool always_split;
   bool gathers_again; ///< A library is in use, and its next call would undo the split.
-  double credit;      ///< The seconds that this kernel has lost by not being split.
+  double credit; ///< The seconds that this kernel has lost by running whole; or minus those lost by
+                 ///< splitting.
   gs_history history;
   const gs_answer *answer; ///< One that still holds; or NULL.
   bool may_inspect;

@@ -13,6 +13,8 @@ static const double worst_imbalance = 1.5;
 static const double about_as_cheap = 1.25;
 // Rows with gaps are dearer to move, and seldom suit the next kernel.
 static const double price_of_gaps = 1.125;
+// Planning and queuing a copy of rows with gaps takes about this many times as long.
+static const double calls_for_gaps = 4;
 // The launches that a kernel is taken to have left, once it has been launched again.
 static const double horizon = 1000;
 // Growth in the bytes that the last cut moves, beyond which another may be better.
@@ -81,7 +83,8 @@ static void measure(candidate *option, bool counts_copies) {
   int parts = gs_cut_parts(option->cut);
   for (int axis = 0; axis < 3 && counts_copies; axis++) {
     int faces = 2 * (parts - parts / option->cut.along[axis]);
-    option->copies += faces * gs_cost_of_a_copy_in_bytes();
+    option->copies +=
+        faces * gs_cost_of_a_copy_in_bytes() * (option->has_gaps ? calls_for_gaps : 1);
   }
 }
 

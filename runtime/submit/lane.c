@@ -3,8 +3,25 @@
 #include "support/array.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_POLLS = 30000, MICROSECONDS_A_POLL = 20 };
 
 static uint64_t next_serial = 1, done_before;
+static gs_mark finished[GS_MAX_DEVICES];
+
+static bool covers(gs_mark mark, const gs_fence *fence) {
+  return mark.lane_id == fence->lane_id && mark.serial >= fence->serial;
+}
+
+void gs_fence_note_done(const gs_fence *fence) {
+  if (!covers(finished[fence->device], fence))
+    finished[fence->device] = (gs_mark){fence->lane_id, fence->serial};
+}
+
+bool gs_fence_is_known_done(const gs_fence *fence) {
+  return fence->event && (fence->serial < done_before || covers(finished[fence->device], fence));
+}
 
 gs_lane *gs_lane_new(gs_queue queue) {
   gs_lane *lane = GS_NEW(gs_lane, 1);
@@ -35,14 +52,11 @@ gs_fence *gs_lane_advance(gs_lane *lane) {
 CUresult gs_lane_wait(gs_lane *lane, gs_fence *fence) {
   if (!fence || fence->lane_id == lane->id)
     return CUDA_SUCCESS;
-  __typeof__(lane->passed[0]) *passed = &lane->passed[fence->device];
   GS_TRY(gs_fence_close(fence));
-  if (fence->serial < done_before ||
-      (passed->lane_id == fence->lane_id && passed->serial >= fence->serial))
+  if (gs_fence_is_known_done(fence) || covers(lane->passed[fence->device], fence))
     return CUDA_SUCCESS;
   GS_TRY(gs_queue_wait(lane->queue, fence->event));
-  passed->lane_id = fence->lane_id;
-  passed->serial = fence->serial;
+  lane->passed[fence->device] = (gs_mark){fence->lane_id, fence->serial};
   return CUDA_SUCCESS;
 }
 
@@ -64,11 +78,22 @@ void gs_fences_done_before(uint64_t serial) {
 }
 
 bool gs_fence_is_done(const gs_fence *fence) {
-  return fence->event && gs_event_query(fence->event) == CUDA_SUCCESS;
+  return gs_fence_is_known_done(fence) ||
+         (fence->event && gs_event_query(fence->event) == CUDA_SUCCESS);
+}
+
+CUresult gs_fence_wait_a_while(gs_fence *fence) {
+  GS_TRY(gs_fence_close(fence));
+  CUresult result = gs_event_query(fence->event);
+  for (int poll = 0; result == CUDA_ERROR_NOT_READY && poll < MOST_POLLS; poll++) {
+    usleep(MICROSECONDS_A_POLL);
+    result = gs_event_query(fence->event);
+  }
+  return result;
 }
 
 void gs_fence_finish(gs_fence *fence) {
-  if (gs_fence_close(fence) == CUDA_SUCCESS && fence->event && fence->serial >= done_before)
+  if (gs_fence_close(fence) == CUDA_SUCCESS && fence->event && !gs_fence_is_known_done(fence))
     gs_event_synchronize(fence->event);
 }
 

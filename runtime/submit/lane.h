@@ -14,15 +14,17 @@ typedef struct gs_fence {
   uint64_t serial; ///< Its place in the order in which fences were closed.
 } gs_fence;
 
+/// A closed fence, without a reference.
+typedef struct gs_mark {
+  uint64_t lane_id, serial;
+} gs_mark;
+
 typedef struct gs_lane {
   gs_queue queue;
   uint64_t id;
   gs_fence *end; ///< Covers all that was submitted. NULL before the first command.
   /// The latest fence of each device that this lane has waited for, to skip waits that add nothing.
-  struct {
-    uint64_t lane_id;
-    uint64_t serial;
-  } passed[GS_MAX_DEVICES];
+  gs_mark passed[GS_MAX_DEVICES];
 } gs_lane;
 
 gs_lane *gs_lane_new(gs_queue queue);
@@ -38,7 +40,14 @@ CUresult gs_fence_close(gs_fence *fence);
 /// For gs_fences_done_before, once all work up to now is known to have finished.
 uint64_t gs_fences_next_serial(void);
 void gs_fences_done_before(uint64_t serial);
+/// The host has waited for this closed fence, so nobody need wait for it or its lane's earlier
+/// ones.
+void gs_fence_note_done(const gs_fence *fence);
+/// By those two alone.
+bool gs_fence_is_known_done(const gs_fence *fence);
 bool gs_fence_is_done(const gs_fence *fence);
+/// For about two seconds, since the lane may be waiting for this thread. Then CUDA_ERROR_NOT_READY.
+CUresult gs_fence_wait_a_while(gs_fence *fence);
 /// Waits on the host. It fails only with its context, and then nothing is running either.
 void gs_fence_finish(gs_fence *fence);
 /// Points `*holder` at `fence`, moving a reference. Either may be NULL.

@@ -16,20 +16,41 @@ CUresult gs_merge_begin(gs_merge *merge, gs_stream *stream, int owner, gs_use ta
   return gs_submit_copy(stream, owner, merge->snapshot, gs_use_reading(target));
 }
 
-CUresult gs_merge_add_source(gs_merge *merge, int device, gs_use source) {
-  gs_merge_source entry = {.device = device, .use = gs_use_reading(source)};
+CUresult gs_merge_add_source(gs_merge *merge, int device, gs_use copy) {
+  gs_merge_source source = {.device = device, .copy = copy, .outbox = copy};
+  if (!gs_in_window(copy.begin))
+    GS_TRY(gs_scratch_take(device, gs_use_bytes(copy), &source.outbox));
   if (!gs_link_works(device, merge->owner))
-    GS_TRY(gs_scratch_take(merge->owner, gs_use_bytes(source), &entry.landing));
-  arrput(merge->sources, entry);
+    GS_TRY(gs_scratch_take(merge->owner, gs_use_bytes(copy), &source.landing));
+  arrput(merge->sources, source);
   return CUDA_SUCCESS;
 }
 
-CUresult gs_merge_clear(gs_stream *stream, int device, gs_use copy, gs_combiner combiner) {
-  gs_lane *lane = NULL;
-  GS_TRY(gs_submit_begin(stream, device, &copy, 1, &lane));
-  GS_TRY(gs_helper_fill_identity(lane->queue, gs_place_of(device, copy), gs_use_bytes(copy),
-                                 combiner));
-  gs_submit_end(lane, &copy, 1);
+CUresult gs_merge_clear(const gs_merge *merge, gs_stream *stream, int device) {
+  GS_EACH (source, merge->sources) {
+    if (source->device != device || merge->combiner.with == GS_STORE)
+      continue;
+    gs_lane *lane = NULL;
+    GS_TRY(gs_submit_begin(stream, device, &source->copy, 1, &lane));
+    GS_TRY(gs_helper_fill_identity(lane->queue, gs_place_of(device, source->copy),
+                                   gs_use_bytes(source->copy), merge->combiner));
+    gs_submit_end(lane, &source->copy, 1);
+  }
+  return CUDA_SUCCESS;
+}
+
+/// Brings a source within the owner's reach, and says where it then is.
+static CUresult deliver(const gs_merge *merge, const gs_merge_source *source, gs_stream *stream,
+                        gs_use *use, gs_place *place) {
+  if (source->outbox.begin != source->copy.begin)
+    GS_TRY(gs_submit_copy(stream, source->device, source->outbox, gs_use_reading(source->copy)));
+  bool lands = source->landing.hazards;
+  *use = gs_use_reading(lands ? source->landing : source->outbox);
+  *place = gs_place_of(lands ? merge->owner : source->device, *use);
+  if (lands)
+    return gs_submit_transfer(stream, merge->owner, source->landing, source->device,
+                              gs_use_reading(source->outbox));
+  gs_report.device_to_device += gs_use_bytes(*use);
   return CUDA_SUCCESS;
 }
 
@@ -37,17 +58,8 @@ CUresult gs_merge_finish(const gs_merge *merge, gs_stream *stream) {
   gs_use uses[GS_MAX_DEVICES + 1];
   gs_place places[GS_MAX_DEVICES];
   size_t count = 0, size = gs_use_bytes(merge->target);
-  GS_EACH (source, merge->sources) {
-    bool lands = source->landing.hazards;
-    if (lands)
-      GS_TRY(
-          gs_submit_transfer(stream, merge->owner, source->landing, source->device, source->use));
-    else
-      gs_report.device_to_device += size;
-    uses[count] = lands ? gs_use_reading(source->landing) : source->use;
-    places[count] = gs_place_of(lands ? merge->owner : source->device, uses[count]);
-    count++;
-  }
+  for (; count < arrlenu(merge->sources); count++)
+    GS_TRY(deliver(merge, &merge->sources[count], stream, &uses[count], &places[count]));
   uses[count++] = merge->target;
   if (merge->snapshot.hazards)
     uses[count++] = gs_use_reading(merge->snapshot);

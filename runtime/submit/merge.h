@@ -5,7 +5,8 @@
 
 typedef struct gs_merge_source {
   int device;
-  gs_use use;
+  gs_use copy;    ///< What the part writes.
+  gs_use outbox;  ///< The same, unless that is outside the window, which is all that links reach.
   gs_use landing; ///< On the owner, if that has no link to the device.
 } gs_merge_source;
 
@@ -21,10 +22,11 @@ typedef struct gs_merge {
 CUresult gs_merge_begin(gs_merge *merge, gs_stream *stream, int owner, gs_use target,
                         gs_combiner combiner);
 
-CUresult gs_merge_add_source(gs_merge *merge, int device, gs_use source);
+/// For stores, the copy must be as the snapshot before the part runs.
+CUresult gs_merge_add_source(gs_merge *merge, int device, gs_use copy);
 
-/// For a reduction, whose initial value must count once: on the owner.
-CUresult gs_merge_clear(gs_stream *stream, int device, gs_use copy, gs_combiner combiner);
+/// Call just before the device's part. A reduction's initial value must count once: on the owner.
+CUresult gs_merge_clear(const gs_merge *merge, gs_stream *stream, int device);
 
 /// Call after the parts.
 CUresult gs_merge_finish(const gs_merge *merge, gs_stream *stream);

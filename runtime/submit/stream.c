@@ -170,19 +170,23 @@ void gs_stream_set_gate(gs_stream *stream) {
     has_blocking_gates = stream != legacy_stream();
 }
 
-static CUresult collect_ends(gs_stream *related, void *data) {
-  gs_fence ***ends = data;
-  GS_EACH_DEVICE (device) {
-    gs_lane *lane = related->lanes[device];
-    if (device == 0 || !lane || !lane->end)
-      continue;
-    GS_TRY(gs_fence_close(lane->end));
-    arrput(*ends, NULL);
-    gs_fence_assign(&arrlast(*ends), lane->end);
-  }
+static CUresult add_end(gs_lane *lane, gs_fence ***ends) {
+  if (!lane || !lane->end || gs_fence_is_known_done(lane->end))
+    return CUDA_SUCCESS;
+  GS_TRY(gs_fence_close(lane->end));
+  arrput(*ends, NULL);
+  gs_fence_assign(&arrlast(*ends), lane->end);
+  return CUDA_SUCCESS;
+}
+
+static CUresult collect_ends(gs_stream *related, void *ends) {
+  for (int device = 1; device < gs_devices.open_count; device++)
+    GS_TRY(add_end(related->lanes[device], ends));
   return CUDA_SUCCESS;
 }
 
 CUresult gs_stream_ends(gs_stream *stream, gs_fence ***ends) {
+  if (stream && gs_devices.open_count > 1)
+    GS_TRY(add_end(stream->lanes[0], ends));
   return visit_related(stream, collect_ends, ends);
 }

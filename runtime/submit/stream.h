@@ -34,6 +34,6 @@ CUresult gs_stream_join(gs_stream *stream);
 /// Call after a visible command on the primary's lane.
 void gs_stream_set_gate(gs_stream *stream);
 
-/// Appends to `*ends` a reference to the closed end of each lane off the primary that a
-/// synchronisation of `stream` covers; of every stream, if that is NULL.
+/// Appends to `*ends` a reference to the closed end of each busy lane that a synchronisation of
+/// `stream` covers; of every stream, if that is NULL. On the primary, that is just its own lane.
 CUresult gs_stream_ends(gs_stream *stream, gs_fence ***ends);

@@ -97,7 +97,7 @@ TEST_F(Irregular, LoadedPointersAreFollowedOnlyIntoBuffersThatDoNotHoldThem) {
               "addresses come from");
 }
 
-TEST_F(Irregular, AnInspectionGivesUpOnAStreamThatWaitsForTheHost) {
+TEST_F(Irregular, NoInspectionWaitsForAStreamThatWaitsForTheHost) {
   CUdeviceptr where = upload(counting(n)), in = spread(n), out = upload(Words(n));
   // Loading code can wait for the device, so this comes first.
   EXPECT_EQ(run("gather", linear(n), upload(counting(n)), in, out), "split");
@@ -107,9 +107,10 @@ TEST_F(Irregular, AnInspectionGivesUpOnAStreamThatWaitsForTheHost) {
     }
   };
   OK(cuLaunchHostFunc(nullptr, waitForRelease, &released));
-  EXPECT_EQ(run("gather", linear(n), where, in, out), "split");
+  EXPECT_SAYS(run("gather", linear(n), where, in, out), "a host function held up");
   released = true;
   EXPECT_EQ(download(out, n), spreadValues(n));
+  EXPECT_EQ(run("gather", linear(n), where, in, out), "split");
 }
 
 } // namespace

@@ -28,7 +28,8 @@ __attribute__((visibility("hidden"))) gs_slot gs_spare_slots[GS_SPARE_SLOTS];
 static struct {
   int used_slots;
   void *runtime;
-  bool driver_is_loaded, driver_is_linked;
+  bool driver_is_loaded;
+  bool driver_is_explained; ///< Something links to it, or a library opens it as it starts.
 } scan;
 
 static void give_up(const char *cause) {
@@ -81,7 +82,8 @@ static int visit(struct dl_phdr_info *object, size_t size, void *unused) {
   (void)size, (void)unused;
   const char *name = basename(object->dlpi_name);
   scan.driver_is_loaded |= gs_starts_with(name, "libcuda.so");
-  scan.driver_is_linked |= gs_object_needs(object, "libcuda.so");
+  scan.driver_is_explained |= gs_object_needs(object, "libcuda.so") ||
+                              gs_starts_with_any(name, libraries, GS_COUNT(libraries));
   if (!gs_object_is_runtime(object) && !gs_starts_with_any(name, trusted, GS_COUNT(trusted)) &&
       !gs_starts_with_any(name, libraries, GS_COUNT(libraries)) &&
       !gs_imports_replace(object, choose))
@@ -100,6 +102,6 @@ __attribute__((constructor)) static void watch_foreign_code(void) {
   if (dladdr((void *)watch_foreign_code, &self))
     scan.runtime = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   dl_iterate_phdr(visit, NULL);
-  if (scan.driver_is_loaded && (!scan.driver_is_linked || driver_is_initialised()))
+  if (scan.driver_is_loaded && (!scan.driver_is_explained || driver_is_initialised()))
     give_up("the driver was opened before gridsplit was loaded");
 }

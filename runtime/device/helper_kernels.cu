@@ -1,10 +1,14 @@
 // The runtime's own kernels: strided copies, and merges of what several devices wrote.
 #include "runtime/device/helper_job.h"
 
+#include <stdint.h>
+
+// Without __grid_constant__, every thread would copy the job to its stack.
+#define KERNEL(name) extern "C" __global__ void name(const __grid_constant__ gs_helper_job job)
 #define EACH_ELEMENT(i, job)                                                                       \
-  for (long i = get_global_id(0); i < (job).count; i += get_global_size(0))
-#define AT(type, address) (*(global type *)(address))
-#define INLINE static inline __attribute__((always_inline))
+  for (long i = blockIdx.x * blockDim.x + threadIdx.x; i < (job).count; i += gridDim.x * blockDim.x)
+#define AT(type, address) (*(type *)(address))
+#define INLINE static __device__ __forceinline__
 
 INLINE long offset_of(const gs_helper_job *job, long element) {
   long rest = job->first + element;
@@ -19,27 +23,27 @@ INLINE long offset_of(const gs_helper_job *job, long element) {
   return offset + rest * job->strides[job->rank - 1];
 }
 
-INLINE ulong2 load(ulong address, int width) {
+INLINE ulong2 load(uint64_t address, int width) {
   if (width == 16)
     return AT(ulong2, address);
-  return (ulong2)(width == 8   ? AT(ulong, address)
-                  : width == 4 ? AT(uint, address)
-                  : width == 2 ? AT(ushort, address)
-                               : AT(uchar, address),
-                  0);
+  return make_ulong2(width == 8   ? AT(uint64_t, address)
+                     : width == 4 ? AT(uint32_t, address)
+                     : width == 2 ? AT(uint16_t, address)
+                                  : AT(uint8_t, address),
+                     0);
 }
 
-INLINE void store(ulong address, int width, ulong2 value) {
+INLINE void store(uint64_t address, int width, ulong2 value) {
   if (width == 16)
     AT(ulong2, address) = value;
   else if (width == 8)
-    AT(ulong, address) = value.x;
+    AT(uint64_t, address) = value.x;
   else if (width == 4)
-    AT(uint, address) = value.x;
+    AT(uint32_t, address) = value.x;
   else if (width == 2)
-    AT(ushort, address) = value.x;
+    AT(uint16_t, address) = value.x;
   else
-    AT(uchar, address) = value.x;
+    AT(uint8_t, address) = value.x;
 }
 
 INLINE ulong2 load_source(const gs_helper_job *job, int source, long element, long offset) {
@@ -48,8 +52,8 @@ INLINE ulong2 load_source(const gs_helper_job *job, int source, long element, lo
               width);
 }
 
-INLINE ulong identity_of(gs_combiner combiner) {
-  ulong sign = 1UL << (8 * combiner.width - 1), ones = sign | (sign - 1);
+INLINE uint64_t identity_of(gs_combiner combiner) {
+  uint64_t sign = 1UL << (8 * combiner.width - 1), ones = sign | (sign - 1);
   switch (combiner.with) {
   case GS_FLOAT_ADD: // Adding +0 would change -0.
   case GS_SIGNED_MAX:
@@ -64,14 +68,15 @@ INLINE ulong identity_of(gs_combiner combiner) {
   }
 }
 
-INLINE ulong apply(gs_combiner combiner, ulong a, ulong b) {
-  ulong sign = 1UL << (8 * combiner.width - 1);
+INLINE uint64_t apply(gs_combiner combiner, uint64_t a, uint64_t b) {
+  uint64_t sign = 1UL << (8 * combiner.width - 1);
   switch (combiner.with) {
   case GS_ADD:
     return (a + b) & (sign | (sign - 1));
   case GS_FLOAT_ADD:
-    return combiner.width == 8 ? as_ulong(as_double(a) + as_double(b))
-                               : as_uint(as_float((uint)a) + as_float((uint)b));
+    return combiner.width == 8
+               ? __double_as_longlong(__longlong_as_double(a) + __longlong_as_double(b))
+               : __float_as_uint(__uint_as_float(a) + __uint_as_float(b));
   case GS_SIGNED_MIN:
     return (a ^ sign) < (b ^ sign) ? a : b;
   case GS_SIGNED_MAX:
@@ -90,18 +95,18 @@ INLINE ulong apply(gs_combiner combiner, ulong a, ulong b) {
 }
 
 /// A kernel of another stream may be updating the same module variable.
-INLINE void apply_atomically(gs_combiner combiner, ulong address, ulong value) {
-  for (ulong expected = 0, found = load(address, combiner.width).x;;) {
-    ulong result = apply(combiner, expected = found, value);
+INLINE void apply_atomically(gs_combiner combiner, uint64_t address, uint64_t value) {
+  for (uint64_t expected = 0, found = load(address, combiner.width).x;;) {
+    uint64_t result = apply(combiner, expected = found, value);
     found = combiner.width == 8
-                ? __sync_val_compare_and_swap(&AT(ulong, address), expected, result)
-                : __sync_val_compare_and_swap(&AT(uint, address), (uint)expected, (uint)result);
+                ? atomicCAS(&AT(unsigned long long, address), expected, result)
+                : atomicCAS(&AT(uint32_t, address), (uint32_t)expected, (uint32_t)result);
     if (found == expected)
       return;
   }
 }
 
-kernel void copy_rows(gs_helper_job job) {
+KERNEL(copy_rows) {
   int width = job.combiner.width;
   EACH_ELEMENT (i, job) {
     long offset = offset_of(&job, i);
@@ -110,13 +115,14 @@ kernel void copy_rows(gs_helper_job job) {
   }
 }
 
-kernel void fill_identity(gs_helper_job job) {
+KERNEL(fill_identity) {
   EACH_ELEMENT (i, job) {
-    store(job.target + offset_of(&job, i), job.combiner.width, identity_of(job.combiner));
+    store(job.target + offset_of(&job, i), job.combiner.width,
+          make_ulong2(identity_of(job.combiner), 0));
   }
 }
 
-kernel void merge_stores(gs_helper_job job) {
+KERNEL(merge_stores) {
   int width = job.combiner.width;
   EACH_ELEMENT (i, job) {
     long offset = offset_of(&job, i);
@@ -131,10 +137,10 @@ kernel void merge_stores(gs_helper_job job) {
   }
 }
 
-kernel void merge_updates(gs_helper_job job) {
+KERNEL(merge_updates) {
   EACH_ELEMENT (i, job) {
     long offset = offset_of(&job, i);
-    ulong total = load_source(&job, 0, i, offset).x;
+    uint64_t total = load_source(&job, 0, i, offset).x;
     for (int source = 1; source < job.source_count; source++)
       total = apply(job.combiner, total, load_source(&job, source, i, offset).x);
     if (total != identity_of(job.combiner))
