@@ -1,5 +1,5 @@
 # The runtime's own kernels travel inside it, for GPUs and for the emulator.
-gridsplit_kernels(helpers.ptx device/helper_kernels.cu -I${PROJECT_SOURCE_DIR})
+gridsplit_kernels(helpers.ptx device/helper_kernels.cu --whole -I${PROJECT_SOURCE_DIR})
 set_source_files_properties(device/helpers.c PROPERTIES
   COMPILE_DEFINITIONS "GS_HELPER_PTX=\"${CMAKE_CURRENT_BINARY_DIR}/helpers.ptx\""
   OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/helpers.ptx)

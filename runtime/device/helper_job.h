@@ -13,6 +13,7 @@ typedef struct gs_helper_job {
   int rank;
   gs_combiner combiner;
   int source_count;
+  unsigned long identity; ///< Of the combiner.
   /// A packed place has the job's elements with no gaps. A bit a source.
   unsigned long packed_sources, packed_target;
   unsigned long target;

@@ -52,22 +52,6 @@ INLINE ulong2 load_source(const gs_helper_job *job, int source, long element, lo
               width);
 }
 
-INLINE uint64_t identity_of(gs_combiner combiner) {
-  uint64_t sign = 1UL << (8 * combiner.width - 1), ones = sign | (sign - 1);
-  switch (combiner.with) {
-  case GS_FLOAT_ADD: // Adding +0 would change -0.
-  case GS_SIGNED_MAX:
-    return sign;
-  case GS_SIGNED_MIN:
-    return sign - 1;
-  case GS_UNSIGNED_MIN:
-  case GS_AND:
-    return ones;
-  default:
-    return 0;
-  }
-}
-
 INLINE uint64_t apply(gs_combiner combiner, uint64_t a, uint64_t b) {
   uint64_t sign = 1UL << (8 * combiner.width - 1);
   switch (combiner.with) {
@@ -117,8 +101,7 @@ KERNEL(copy_rows) {
 
 KERNEL(fill_identity) {
   EACH_ELEMENT (i, job) {
-    store(job.target + offset_of(&job, i), job.combiner.width,
-          make_ulong2(identity_of(job.combiner), 0));
+    store(job.target + offset_of(&job, i), job.combiner.width, make_ulong2(job.identity, 0));
   }
 }
 
@@ -143,7 +126,8 @@ KERNEL(merge_updates) {
     uint64_t total = load_source(&job, 0, i, offset).x;
     for (int source = 1; source < job.source_count; source++)
       total = apply(job.combiner, total, load_source(&job, source, i, offset).x);
-    if (total != identity_of(job.combiner))
+    // Even adding zero can change bits that no part touched.
+    if (total != job.identity)
       apply_atomically(job.combiner, job.target + offset, total);
   }
 }

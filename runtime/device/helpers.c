@@ -23,10 +23,26 @@ static gs_function kernels[] = {{.code = &code, .name = "copy_rows"},
                                 {.code = &code, .name = "merge_stores"},
                                 {.code = &code, .name = "merge_updates"}};
 
+static uint64_t identity_of(gs_combiner combiner) {
+  uint64_t ones = combiner.width == 8 ? UINT64_MAX : UINT32_MAX;
+  switch (combiner.with) {
+  case GS_SIGNED_MIN:
+    return ones / 2;
+  case GS_SIGNED_MAX:
+    return ones / 2 + 1;
+  case GS_UNSIGNED_MIN:
+  case GS_AND:
+    return ones;
+  default:
+    return 0;
+  }
+}
+
 static gs_helper_job job_for(gs_place target, const gs_box *layout, size_t size,
                              gs_combiner combiner) {
   gs_helper_job job = {.count = (long)size / combiner.width,
                        .combiner = combiner,
+                       .identity = identity_of(combiner),
                        .packed_target = !target.layout,
                        .target = gs_place_address(target)};
   for (; layout && job.rank < layout->rank; job.rank++) {
@@ -66,7 +82,9 @@ CUresult gs_helper_copy(gs_queue queue, gs_place to, gs_place from, size_t first
 CUresult gs_helper_fill_identity(gs_queue queue, gs_place target, size_t size,
                                  gs_combiner combiner) {
   gs_helper_job job = job_for(target, target.layout, size, combiner);
-  return run(queue, FILL_IDENTITY, &job);
+  // A memset costs the host a third of what a launch does.
+  return job.identity || target.layout ? run(queue, FILL_IDENTITY, &job)
+                                       : gs_queue_fill(queue, target.address, 0, 1, size);
 }
 
 CUresult gs_helpers_load(void) {

@@ -129,6 +129,7 @@ gs_map gs_range_set(gs_range range) {
 
 void gs_range_reset(gs_range range) {
   gs_map all = gs_range_set(range);
+  range.buffer->losses++;
   GS_EACH_DEVICE (device) {
     gs_map stripe = gs_stripe(all->begin, all->end, device, gs_devices.open_count);
     gs_map_update(&range.buffer->holders, stripe, gs_holders_reset, device);

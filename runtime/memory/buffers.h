@@ -15,6 +15,7 @@ typedef struct gs_buffer {
   gs_span span;
   gs_span reserved; ///< With the gap before it and the padding after it.
   gs_map holders;   ///< Maps and sets count bytes from the buffer's start.
+  uint64_t losses;  ///< Counts the times that a device may have ceased to hold some bytes.
   struct gs_seal *seals;
   gs_hazards *hazards; ///< One a device.
   RB_ENTRY(gs_buffer) node;

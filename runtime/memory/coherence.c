@@ -11,7 +11,7 @@ void gs_footprint_add(gs_footprint *footprint, gs_span span, bool needed, bool w
   arrput(footprint->touched, span);
   while (gs_next_range(&span, &range))
     arrput(footprint->areas, ((gs_area){range.buffer, needed ? gs_range_set(range) : NULL,
-                                        written ? gs_range_set(range) : NULL}));
+                                        written ? gs_range_set(range) : NULL, 0}));
 }
 
 void gs_footprint_free(gs_footprint *footprint) {
@@ -23,8 +23,12 @@ void gs_footprint_free(gs_footprint *footprint) {
   arrfree(footprint->touched);
 }
 
+static bool is_still_current(const gs_area *area) {
+  return !area->needs || area->fetched_at == area->buffer->losses;
+}
+
 static bool is_tangled(const gs_area *area) {
-  return gs_map_clashes(area->buffer->holders, area->needs) ||
+  return (!is_still_current(area) && gs_map_clashes(area->buffer->holders, area->needs)) ||
          gs_map_clashes(area->buffer->holders, area->writes);
 }
 
@@ -35,6 +39,8 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
       bytes += (area->buffer->span.end - area->buffer->span.begin) / gs_devices.count;
       continue;
     }
+    if (is_still_current(area))
+      continue;
     gs_map stale = gs_map_select(area->buffer->holders, area->needs, gs_holders_source_for, device);
     bytes += gs_map_bytes(stale);
     gs_map_free(&stale);
@@ -72,6 +78,7 @@ static CUresult fetch(gs_stream *stream, int device, gs_buffer *buffer, const gs
 /// Makes `device` the only holder of `set`, and frees that.
 static CUresult take_over(gs_stream *stream, int device, gs_buffer *buffer, gs_map set) {
   CUresult result = fetch(stream, device, buffer, set, 0);
+  buffer->losses++;
   if (result == CUDA_SUCCESS)
     gs_map_update(&buffer->holders, set, gs_holders_write, device);
   gs_map_free(&set);
@@ -95,6 +102,7 @@ CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint) {
     gs_range whole = {area->buffer, area->buffer->span};
     gs_map all = gs_range_set(whole);
     gs_map_update(&area->buffer->holders, all, gs_holders_forget_copies, 0);
+    area->buffer->losses++;
     gs_map_free(&all);
     if (is_tangled(area))
       GS_TRY(gs_memory_restripe(stream, whole));
@@ -144,8 +152,11 @@ CUresult gs_memory_gather(void) {
 CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
                            uint64_t batch) {
   GS_TRY(back(device, footprint->touched));
-  GS_EACH (area, footprint->areas)
-    GS_TRY(fetch(stream, device, area->buffer, area->needs, batch));
+  GS_EACH (area, footprint->areas) {
+    if (!is_still_current(area))
+      GS_TRY(fetch(stream, device, area->buffer, area->needs, batch));
+    area->fetched_at = area->buffer->losses;
+  }
   return CUDA_SUCCESS;
 }
 

@@ -7,8 +7,9 @@
 /// What one command does to one buffer.
 typedef struct gs_area {
   gs_buffer *buffer;
-  gs_map needs;  ///< Must be current before it runs: may-read, and may-write less must-write.
-  gs_map writes; ///< Only its device holds them afterwards: may-write.
+  gs_map needs;        ///< Must be current before it runs: may-read, and may-write less must-write.
+  gs_map writes;       ///< Only its device holds them afterwards: may-write.
+  uint64_t fetched_at; ///< buffer->losses when the needs were last made current; 0 if never.
 } gs_area;
 
 typedef struct gs_footprint {

@@ -35,6 +35,9 @@ bool gs_seal_is_touched(gs_seal seal, const gs_buffer *buffer, const gs_run *set
 }
 
 void gs_buffer_write(gs_buffer *buffer, const gs_run *set, gs_rule *rule, int device) {
+  if (arrlen(set) == 0)
+    return;
+  buffer->losses++;
   gs_map_update(&buffer->holders, set, rule, device);
   for (ptrdiff_t i = arrlen(buffer->seals) - 1; i >= 0; i--)
     if (gs_seal_is_touched(buffer->seals[i], buffer, set))

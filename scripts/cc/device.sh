@@ -121,7 +121,8 @@ join_bundle() {
 partition_source() {
   local flags=(-w)
   [[ $2 != "${architectures[0]}" ]] || flags=("${@:3}" "${remark_flags[@]}")
-  compile_device_code "$1" "$2" "$scratch/$2.bc" "-fpass-plugin=$plugin" "${flags[@]}"
+  if $splits || [[ $goal != ptx ]]; then flags+=("-fpass-plugin=$plugin"); fi
+  compile_device_code "$1" "$2" "$scratch/$2.bc" "${flags[@]}"
 }
 
 # For -ptx, -cubin and -fatbin.

@@ -3,7 +3,7 @@
 # nvcc's command line, sorted into what each tool needs.
 
 goal=program given_output='' output_folder='' forced_language='' host_compiler=g++
-emulator=false explain=false relocatable=false openmp=false verbose=false dry_run=false
+emulator=false explain=false splits=true relocatable=false openmp=false verbose=false dry_run=false
 forwards_unknown=false links_device_code=true runs_program=false precise_sqrt=1
 architectures=()    # Numbers such as 80 or 90a.
 declare -A binaries # Of each architecture, the GPUs to assemble it for.
@@ -26,6 +26,7 @@ usage: gridsplit-cc [nvcc's options] FILES...       CUDA C++, C and C++, objects
 options of its own:
   --emulator                 also carry CPU code, so that GRIDSPLIT_DEVICES=emu:4 can run the kernels
   --explain                  print each kernel's footprints and verdict
+  --whole                    with -ptx: no summaries and no partitioned code
   -Rpass-missed=gridsplit    say at which line each kernel is refused
 GRIDSPLIT_CC_FLAGS holds options to add to every call.
 END
@@ -163,6 +164,7 @@ take_switch() {
   list-gpu-* | code-ls | arch-ls) exec "$cuda/bin/nvcc" "-$([[ $1 == list* ]] && echo -)$1" ;;
   emulator) emulator=true ;;
   explain) explain=true ;;
+  whole) splits=false ;;
   c | compile | dw | device-w) goal=object ;;
   dc | device-c) goal=object relocatable=true ;;
   dlink | device-link) goal=device-link ;;
