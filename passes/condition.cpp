@@ -8,6 +8,7 @@ namespace {
 // isl's cost is exponential in the alternatives of a formula.
 constexpr size_t largestDisjunction = 48;
 constexpr size_t largestConjunction = 96;
+constexpr size_t costOfCopying = 4;
 } // namespace
 
 Checks operator|(Checks left, const Checks &right) {
@@ -54,6 +55,7 @@ Condition Condition::combine(Kind kind, const Condition &other) const {
   }
   if (result.children.size() == 1)
     return result.children.front();
+  effort += costOfCopying * result.size();
   return kind == Kind::Any && result.size() > largestDisjunction ? unknown() : result;
 }
 
@@ -74,6 +76,7 @@ std::vector<Condition> Condition::conjuncts() const {
 }
 
 void Condition::forEachLeaf(const std::function<void(const Condition &)> &visit) const {
+  effort++;
   if (nodeKind == Kind::NotNegative || nodeKind == Kind::Unknown)
     visit(*this);
   for (const Condition &child : children)

@@ -17,6 +17,9 @@ class Condition {
 public:
   enum class Kind : uint8_t { All, Any, NotNegative, Unknown };
 
+  /// Counts the leaves that have been worked on: a clock that reads the same in every build.
+  static inline thread_local uint64_t effort = 0;
+
   static Condition always() { return Condition(Kind::All); }
   static Condition never() { return Condition(Kind::Any); }
   static Condition unknown() { return Condition(Kind::Unknown); }

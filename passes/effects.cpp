@@ -30,7 +30,7 @@ const StringMap<const char *> advice = {
     {"DeviceFence", "end the kernel at the fence, and do the rest in a second one"},
     {"LargeArguments", "pass the large argument in device or constant memory"},
     {"UnknownCall",
-     "move the call to a kernel of its own, or compile its definition with this one (-rdc)"},
+     "move that to a kernel of its own; a function of another file can be compiled with -rdc"},
     {"VariableEscapes", "use an index into the variable"},
     {"VariableSize", "allocate it with cudaMalloc and pass it as an argument"},
     {"VariableWrite", "allocate it with cudaMalloc and pass it as an argument"},

@@ -11,8 +11,10 @@ namespace {
 // An access to global memory takes about as long as this many other instructions.
 constexpr int accessWeight = 8;
 
-// Of one try. Past it an access has no bound, which keeps huge kernels quick.
-constexpr int mostSums = 3000;
+// Of the first try, and each later one has half as much. Past it an access has no bound, which
+// keeps huge kernels quick.
+constexpr uint64_t mostEffort = 8'000'000;
+constexpr uint64_t effortOfASum = 2000;
 // Past it, no access has a bound.
 constexpr int mostTries = 6;
 
@@ -26,9 +28,9 @@ class FootprintBuilder {
 public:
   FootprintBuilder(const Arguments &arguments, const Probes &probes,
                    const DominatorTree &dominators, const LoopInfo &loops, ShapeMaker &maker,
-                   std::set<Reading> &opaque, bool givesUp)
+                   std::set<Reading> &opaque, uint64_t budget)
       : values(arguments, dominators, loops, opaque), probes(probes), maker(maker), opaque(opaque),
-        sums(givesUp ? mostSums : 0) {}
+        deadline(Condition::effort + budget), lastDeadline(deadline + budget / 4) {}
 
   bool build(json_t *summary, const Function &kernel, const Effects &effects) {
     // Writes first: a wide read costs transfers, but a wide write costs a merge too.
@@ -68,6 +70,7 @@ private:
   }
 
   ShapedSum withShapes(const QuerySum &sum) {
+    Condition::effort += effortOfASum;
     if (sum.terms.size() > GS_MAX_TERMS) {
       overBudget = true;
       return withShapes(anywhere());
@@ -88,7 +91,7 @@ private:
   }
 
   QuerySum addressOf(const Access &access, const Field &pointer) {
-    if (++sums > mostSums) {
+    if (Condition::effort >= deadline) {
       overBudget = true;
       return anywhere();
     }
@@ -139,8 +142,12 @@ private:
   void addChecks() {
     // The list grows, since the guards of a check may need checks of their own.
     while (checked < needed.size()) {
+      if (Condition::effort >= lastDeadline) {
+        allBounded = false;
+        return;
+      }
       Obligation obligation = values.obligations[needed[checked++]];
-      sums++;
+
       ShapedSum value =
           withShapes(splitIntoTerms(values, obligation.notNegative, obligation.block));
       needed.insert_range(value.checks);
@@ -170,11 +177,16 @@ private:
     Polynomial threads = Atoms::globalThread(0) + Atoms::globalThread(1) + Atoms::globalThread(2);
     for (const auto &[innermost, level] : levels) {
       Polynomial runs = threads;
-      for (const Loop *loop = innermost; loop; loop = loop->getParentLoop())
+      for (const Loop *loop = innermost; loop && Condition::effort < lastDeadline;
+           loop = loop->getParentLoop())
         runs = runs + Atoms::variable(values.counter(*loop));
-      json_array_append_new(
-          work.get(), json_pack("{si sO}", "instructions", level.second, "runs",
-                                withShapes(splitIntoTerms(values, runs, level.first)).json.get()));
+      json_array_append_new(work.get(),
+                            json_pack("{si sO}", "instructions", level.second, "runs",
+                                      withShapes(splitIntoTerms(values, runs,
+                                                                Condition::effort < lastDeadline
+                                                                    ? level.first
+                                                                    : &kernel.getEntryBlock()))
+                                          .json.get()));
     }
   }
 
@@ -199,7 +211,7 @@ private:
   const Probes &probes;
   ShapeMaker &maker;
   std::set<Reading> &opaque;
-  int sums;
+  uint64_t deadline, lastDeadline; ///< For accesses, and for the checks that they have left.
   bool allBounded = true, overBudget = false;
   size_t checked = 0; ///< How many of `needed` are in `checks`.
   std::map<const Shape *, int> shapeIndex;
@@ -231,9 +243,9 @@ void addFootprints(json_t *summary, const Function &kernel, const Arguments &arg
   // A failure makes more readings opaque, and an opaque one needs no check.
   ShapeMaker maker(cache);
   std::set<Reading> opaque;
-  for (int tries = 1;
-       !FootprintBuilder(arguments, probes, dominators, loops, maker, opaque, tries > mostTries)
-            .build(summary, kernel, effects);)
+  for (int tries = 1; !FootprintBuilder(arguments, probes, dominators, loops, maker, opaque,
+                                        tries > mostTries ? 0 : mostEffort >> (tries - 1))
+                           .build(summary, kernel, effects);)
     tries++;
 }
 

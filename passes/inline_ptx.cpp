@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 
 using namespace llvm;
 
@@ -46,6 +48,27 @@ Value *collectOutputs(PtxState &state, Type *type) {
   return all;
 }
 
+/// Cooperative groups asks where the shared memory is that newer GPUs set aside for it.
+bool liftReservedMemory(CallInst &call) {
+  constexpr int bytes = 1024;
+  StringRef text = assemblyOf(call);
+  if (!text.contains("%reserved_smem_offset_1;") || !text.contains("cvta.shared") ||
+      text.contains('['))
+    return false;
+  Module &module = *call.getModule();
+  IRBuilder<> builder(&call);
+  Type *type = ArrayType::get(builder.getInt64Ty(), bytes / 8);
+  Constant *memory = module.getOrInsertGlobal("gridsplit.reserved", type, [&] {
+    return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
+                              Constant::getNullValue(type), "gridsplit.reserved", nullptr,
+                              GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+  });
+  call.replaceAllUsesWith(builder.CreatePtrToInt(
+      builder.CreateAddrSpaceCast(memory, builder.getPtrTy()), call.getType()));
+  call.eraseFromParent();
+  return true;
+}
+
 void lift(CallInst &call) {
   Instruction *before = call.getPrevNode();
   IRBuilder<> builder(&call);
@@ -78,7 +101,7 @@ StringRef assemblyOf(const Instruction &instruction) {
 void liftInlinePtx(Function &function, function_ref<bool(StringRef)> wanted) {
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
     if (auto *call = dyn_cast<CallInst>(&instruction);
-        call && call->isInlineAsm() && wanted(assemblyOf(*call)))
+        call && call->isInlineAsm() && wanted(assemblyOf(*call)) && !liftReservedMemory(*call))
       lift(*call);
 }
 

@@ -20,8 +20,11 @@ class StageBuilder {
 public:
   StageBuilder(const Function &prepared, Module &module, const char *name)
       : prepared(prepared), builder(module.getContext()) {
-    for (const GlobalValue &value : prepared.getParent()->global_values())
-      copies[&value] = module.getNamedValue(value.getName());
+    for (const GlobalValue &value : prepared.getParent()->global_values()) {
+      // What the analysis added is shared memory, which no slice reads.
+      Constant *original = module.getNamedValue(value.getName());
+      copies[&value] = original ? original : Constant::getNullValue(value.getType());
+    }
     for (const Function &callee : *prepared.getParent())
       copies[&callee] =
           module.getOrInsertFunction(callee.getName(), callee.getFunctionType()).getCallee();

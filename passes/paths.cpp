@@ -1,11 +1,19 @@
 #include "passes/paths.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;
 
 namespace gridsplit {
+
+Paths::Paths(const DominatorTree &dominators, const LoopInfo &loops, BranchCondition branch)
+    : dominators(dominators), loops(loops), branch(std::move(branch)) {
+  for (const BasicBlock *block :
+       ReversePostOrderTraversal<const Function *>(dominators.getRoot()->getParent()))
+    order.try_emplace(block, order.size());
+}
 
 /// The nearest dominator that is in no loop but those round `block`.
 const BasicBlock *Paths::anchor(const BasicBlock *block) const {
@@ -27,6 +35,8 @@ bool Paths::alwaysFollows(const BasicBlock *start, const BasicBlock *block) cons
       return false;
     for (const BasicBlock *successor : successors(seen[next])) {
       if (loop && (successor == loop->getHeader() || !loop->contains(successor)))
+        return false;
+      if (loops.getLoopFor(successor) == loop && order.lookup(successor) > order.lookup(block))
         return false;
       if (successor != block)
         seen.insert(successor);
@@ -77,8 +87,10 @@ Condition Paths::between(const BasicBlock *start, const BasicBlock *block) {
   for (; block && block != start; block = anchor(block))
     chain.push_back(block);
   Condition condition = Condition::always();
+  Condition::effort += chain.size();
   for (const BasicBlock *link : reverse(chain))
-    condition = condition & afterAnchor(link);
+    if (Condition step = afterAnchor(link); !step.isAlways())
+      condition = condition & step;
   return condition;
 }
 

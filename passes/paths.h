@@ -13,8 +13,7 @@ public:
   using BranchCondition = std::function<Condition(const llvm::Value *)>;
 
   /// The function's control flow must be reducible, with loops in simple form.
-  Paths(const llvm::DominatorTree &dominators, const llvm::LoopInfo &loops, BranchCondition branch)
-      : dominators(dominators), loops(loops), branch(std::move(branch)) {}
+  Paths(const llvm::DominatorTree &dominators, const llvm::LoopInfo &loops, BranchCondition branch);
 
   /// `block` runs, given that the current iteration of each loop round it has started.
   Condition reaches(const llvm::BasicBlock *block) { return between(nullptr, block); }
@@ -37,6 +36,8 @@ private:
   const llvm::DominatorTree &dominators;
   const llvm::LoopInfo &loops;
   BranchCondition branch;
+  llvm::DenseMap<const llvm::BasicBlock *, unsigned>
+      order; ///< Only back edges lead to earlier blocks.
   std::map<const llvm::BasicBlock *, Condition> known;
 };
 

@@ -10,8 +10,10 @@ namespace gridsplit {
 
 namespace {
 // A unit is about what Polly and isl need for a query with no loops or alternatives.
-constexpr int budget = 600;
+constexpr int budget = 450;
 constexpr int dearestQuery = 120;
+// Polly takes four times as long for each further loop that shares variables with the others.
+constexpr size_t deepestNest = 3;
 
 bool isLeaf(const Condition &condition) {
   return condition.kind() == Condition::Kind::NotNegative;
@@ -21,7 +23,8 @@ int priceOf(const Query &query) {
   int alternatives = static_cast<int>(count_if(query.conditions, std::not_fn(isLeaf)));
   int leaves = 0;
   query.forEachPolynomial([&](const Polynomial &) { leaves++; });
-  return (1 + leaves / 12) * (1 + alternatives) * (1 + static_cast<int>(query.loops.size()));
+  int loops = static_cast<int>(query.loops.size());
+  return (1 + leaves / 12) * (1 + alternatives) * (1 + loops + loops * loops * loops / 8);
 }
 
 std::set<Atom> variablesOf(const Query &query) {
@@ -147,7 +150,8 @@ const Shape &ShapeMaker::shapeOf(const Query &query, const Atoms &atoms) {
     return *shape;
   bool needsPolly = !query.loops.empty() || !all_of(query.conditions, isLeaf) ||
                     variablesForLaunch(query).size() + 1 < variablesOf(query).size();
-  bool withPolly = needsPolly && priceOf(query) <= std::min(dearestQuery, budget - spent);
+  bool withPolly = needsPolly && query.loops.size() <= deepestNest &&
+                   priceOf(query) <= std::min(dearestQuery, budget - spent);
   spent += withPolly ? priceOf(query) : 0;
   text += withPolly ? "" : ";plain";
   auto found = cache.find(text);

@@ -83,3 +83,6 @@ endforeach()
 
 gridsplit_program(banded_product cuda/banded_product.cu)
 gridsplit_test(banded_product ${programs}/banded_product.sh ${PROJECT_BINARY_DIR})
+
+gridsplit_program(groups cuda/groups.cu FLAGS -arch=sm_80)
+gridsplit_passes(cuda/groups "quick;gpu" ${all_split} groups)

@@ -88,15 +88,19 @@ make_ptx() {
   if $explain; then "$prefix/bin/gridsplit-db" explain "$scratch/$arch.ptx"; fi
 }
 
-# Sets `images` to fatbinary's options for ARCH: its PTX, which newer GPUs compile, and its binaries.
 assemble() {
   local arch=$1 gpu
   $dry_run || sed '\|^// gridsplit-|d' "$scratch/$arch.ptx" >"$scratch/$arch.bare.ptx"
-  images=("--image3=kind=ptx,sm=$arch,file=$scratch/$arch.bare.ptx")
   for gpu in ${binaries[$arch]}; do
     run "$cuda/bin/ptxas" "-arch=sm_$gpu" "${ptxas_flags[@]}" "$scratch/$arch.bare.ptx" -o "$scratch/$arch.$gpu.cubin"
-    images+=("--image3=kind=elf,sm=$gpu,file=$scratch/$arch.$gpu.cubin")
   done
+}
+
+# Sets `images` to fatbinary's options for ARCH: its PTX, which newer GPUs compile, and its binaries.
+list_images() {
+  local arch=$1 gpu
+  images=("--image3=kind=ptx,sm=$arch,file=$scratch/$arch.bare.ptx")
+  for gpu in ${binaries[$arch]}; do images+=("--image3=kind=elf,sm=$gpu,file=$scratch/$arch.$gpu.cubin"); done
 }
 
 # Writes $scratch/ARCH.entry, which runtime/api/images.h describes, from $scratch/ARCH.bc.
@@ -104,6 +108,7 @@ make_bundle_entry() {
   local arch=$1 images base=$scratch/$1
   make_ptx "$arch"
   assemble "$arch"
+  list_images "$arch"
   run "$cuda/bin/fatbinary" -64 "--create=$base.fatbin" "${images[@]}"
   ! $dry_run || return 0
   { grep '^// gridsplit-' "$base.ptx" && printf '\0'; } >"$base.notes"
@@ -125,6 +130,12 @@ partition_source() {
   compile_device_code "$1" "$2" "$scratch/$2.bc" "${flags[@]}"
 }
 
+compile_kernels_for() {
+  partition_source "$1" "$2" -Rpass-missed=gridsplit "${dependency_options[@]}"
+  make_ptx "$2"
+  if [[ $goal != ptx ]]; then assemble "$2"; fi
+}
+
 # For -ptx, -cubin and -fatbin.
 compile_kernels() {
   local source=$1 output=$2 arch=${architectures[0]} images all=()
@@ -133,12 +144,10 @@ compile_kernels() {
   relocatable=false
   set_cuda_flags "$source"
   name_dependency_file "$output"
-  for arch in "${architectures[@]}"; do
-    partition_source "$source" "$arch" -Rpass-missed=gridsplit "${dependency_options[@]}"
-    make_ptx "$arch"
-    [[ $goal != cubin ]] || : "${binaries[$arch]:=$arch}"
-    if [[ $goal != ptx ]]; then assemble "$arch"; all+=("${images[@]}"); fi
-  done
+  [[ $goal != cubin ]] || : "${binaries[$arch]:=$arch}"
+  for arch in "${architectures[@]}"; do start_job compile_kernels_for "$source" "$arch"; done
+  finish_jobs
+  for arch in "${architectures[@]}"; do list_images "$arch"; all+=("${images[@]}"); done
   case $goal in
   ptx) run "$prefix/bin/gridsplit-db" seal "$scratch/$arch.ptx" && result=$scratch/$arch.ptx ;;
   cubin) result=${all[1]##*file=} ;;
