@@ -59,6 +59,10 @@ gs_combiner combinerOf(const Instruction &atomic) {
       {AtomicRMWInst::Xor, GS_XOR}};
   const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
   auto found = update ? operators.find(update->getOperation()) : operators.end();
+  if (const auto *limit = dyn_cast<ConstantInt>(atomic.getOperand(1));
+      update && limit && limit->isMinusOne() &&
+      is_contained({AtomicRMWInst::UIncWrap, AtomicRMWInst::UDecWrap}, update->getOperation()))
+    found = operators.find(AtomicRMWInst::Add);
   int bytes = static_cast<int>(atomic.getType()->getScalarSizeInBits() / 8);
   if (found == operators.end() || atomic.getType()->isVectorTy() || (bytes != 4 && bytes != 8))
     return noCombiner;

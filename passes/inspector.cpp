@@ -4,6 +4,7 @@
 #include "passes/part_function.h"
 #include "passes/probes.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -16,6 +17,10 @@ using namespace llvm;
 namespace gridsplit {
 
 namespace {
+// Of one thread. On bytes that the launch was going to change, a slice may never end.
+constexpr uint64_t mostIterations = 1 << 20;
+constexpr uint64_t iterationsBetweenLooks = 1 << 8;
+
 class StageBuilder {
 public:
   StageBuilder(const Function &prepared, Module &module, const char *name)
@@ -38,24 +43,65 @@ public:
         note(*access, probe.slot);
     keepOnly(probes.stages[stage - 1], probes.slicer);
     builder.SetInsertPoint(end);
-    builder.SetInsertPoint(builder.CreateRetVoid());
-    removeUnreachableBlocks(*function);
-    finishPart(*function, PartKind::Inspecting);
+    Instruction *exit = builder.CreateRetVoid();
+    limitLoops();
+    builder.SetInsertPoint(exit);
     for (auto [index, largest] : extremes)
       publish(index, largest);
+    removeUnreachableBlocks(*function);
+    finishPart(*function, PartKind::Inspecting);
   }
 
 private:
   Value *copyOf(const Value *value) { return MapValue(value, copies); }
 
+  AllocaInst *newCounter() {
+    IRBuilder<> atStart(&function->getEntryBlock().front());
+    AllocaInst *counter = atStart.CreateAlloca(atStart.getInt64Ty());
+    atStart.CreateStore(atStart.getInt64(0), counter);
+    return counter;
+  }
+
+  Value *resultAt(int index) {
+    Value *results = builder.CreateIntToPtr(function->arg_end() - 1,
+                                            builder.getPtrTy(NVPTXAS::ADDRESS_SPACE_GLOBAL));
+    return builder.CreateConstGEP1_64(builder.getInt64Ty(), results, index);
+  }
+
+  /// A thread that runs too long says that a probe reaches the last address, and the others follow.
+  void limitLoops() {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+    FindFunctionBackedges(*function, backEdges);
+    Type *word = builder.getInt64Ty();
+    Value *last = builder.getInt64(-1), *counter = newCounter();
+    int signal = extremes.rbegin()->first;
+    BasicBlock *giveUp = BasicBlock::Create(builder.getContext(), "", function);
+    builder.SetInsertPoint(giveUp);
+    raise(signal, last);
+    builder.CreateBr(end);
+    for (const BasicBlock *header :
+         SetVector<const BasicBlock *>(from_range, make_second_range(backEdges))) {
+      Instruction *first = &*const_cast<BasicBlock *>(header)->getFirstNonPHIIt();
+      builder.SetInsertPoint(first);
+      Value *count = builder.CreateAdd(builder.CreateLoad(word, counter), builder.getInt64(1));
+      builder.CreateStore(count, counter);
+      Value *looks = builder.CreateIsNull(builder.CreateAnd(count, iterationsBetweenLooks - 1));
+      Instruction *goOn = SplitBlockAndInsertIfThen(looks, first, false);
+      builder.SetInsertPoint(goOn);
+      Value *othersGaveUp =
+          builder.CreateICmpEQ(builder.CreateLoad(word, resultAt(signal), true), last);
+      builder.CreateCondBr(
+          builder.CreateOr(othersGaveUp,
+                           builder.CreateICmpUGE(count, builder.getInt64(mostIterations))),
+          giveUp, goOn->getSuccessor(0));
+      goOn->eraseFromParent();
+    }
+  }
+
   /// Each number of gs_probe_result is the largest that any thread has seen.
   void raise(int index, Value *value) {
     AllocaInst *&largest = extremes[index];
-    if (!largest) {
-      IRBuilder<> atStart(&function->getEntryBlock().front());
-      largest = atStart.CreateAlloca(atStart.getInt64Ty());
-      atStart.CreateStore(atStart.getInt64(0), largest);
-    }
+    largest = largest ? largest : newCounter();
     Value *old = builder.CreateLoad(builder.getInt64Ty(), largest);
     builder.CreateStore(builder.CreateBinaryIntrinsic(Intrinsic::umax, old, value), largest);
   }
@@ -91,9 +137,7 @@ private:
 
   void publish(int index, AllocaInst *largest) {
     Instruction *exit = &*builder.GetInsertPoint();
-    Value *results = builder.CreateIntToPtr(function->arg_end() - 1,
-                                            builder.getPtrTy(NVPTXAS::ADDRESS_SPACE_GLOBAL));
-    Value *result = builder.CreateConstGEP1_64(builder.getInt64Ty(), results, index);
+    Value *result = resultAt(index);
     Value *own = builder.CreateLoad(builder.getInt64Ty(), largest);
     // Few threads raise it, and the rest should not queue up for an atomic.
     Value *raises =

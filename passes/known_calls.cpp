@@ -46,7 +46,8 @@ bool isHarmless(const CallBase &call) {
   if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call))
     return intrinsic->isAssumeLikeIntrinsic() || call.doesNotAccessMemory() ||
            intrinsic->getIntrinsicID() == Intrinsic::trap;
-  return name == "__nvvm_reflect";
+  // A failed assertion is a trap with a message.
+  return name == "__nvvm_reflect" || name == "__assertfail";
 }
 
 bool isDeviceFence(const Instruction &instruction) {

@@ -8,8 +8,8 @@ using namespace llvm;
 namespace gridsplit {
 
 namespace {
-// Each costs a walk over the kernel.
-constexpr size_t mostCandidates = 400;
+// Each costs a walk over the kernel, and code to optimise.
+constexpr size_t mostCandidates = 128;
 
 bool isFloating(const Value *value) {
   return value->getType()->isFPOrFPVectorTy();
@@ -33,7 +33,7 @@ public:
     SetVector<const Value *> loaded = loadedValues(effects);
     for (const Access &access : effects.accesses)
       if ((access.origins.unknown || loaded.contains(access.pointer)) &&
-          candidates.size() < mostCandidates) {
+          candidates.size() <= mostCandidates) {
         candidates.push_back(&access);
         if (isa<LoadInst>(access.instruction))
           indirectLoads[access.instruction] = &access;
@@ -84,7 +84,7 @@ private:
     int stage = 1;
     for (const Instruction *instruction : slice) {
       const Access *load = indirectLoads.lookup(instruction);
-      if (load && stageOf(*load) == 0 && load->origins.unknown)
+      if (load && stageOf(*load) == 0)
         return 0;
       stage = std::max(stage, load ? stageOf(*load) + 1 : 1);
     }
@@ -125,7 +125,7 @@ Probes::Probes(const Function &kernel, const Arguments &arguments, const Effects
     int stage = stager.stageOf(*access);
     std::tuple key(stage, access->kind >= GS_WRITE, access->origins.arguments,
                    access->origins.unknown ? access : nullptr);
-    if (stage == 0 || (slots.size() == GS_MAX_PROBES && !slots.count(key)))
+    if (stage == 0)
       continue;
     accesses[access] = {stage, slots.emplace(key, static_cast<int>(slots.size())).first->second};
     stages.resize(std::max<size_t>(stages.size(), stage));
@@ -133,6 +133,10 @@ Probes::Probes(const Function &kernel, const Arguments &arguments, const Effects
     for (const Value *value : {access->pointer, access->length})
       if (value)
         noteInput(*this, arguments, value, nullptr);
+  }
+  if (slots.size() > GS_MAX_PROBES || stager.candidates.size() > mostCandidates) {
+    accesses.clear();
+    stages.clear();
   }
   for (const Slice &slice : stages)
     for (const Instruction *instruction : slice) {

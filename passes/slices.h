@@ -21,7 +21,13 @@ public:
   const llvm::BasicBlock *meetingPoint(const llvm::BasicBlock *block) const;
 
 private:
+  /// The branches that decide which values the instruction takes.
+  llvm::SmallVector<const llvm::Instruction *> guardsOf(const llvm::Instruction &instruction) const;
+
   llvm::PostDominatorTree postDominators;
+  /// What a loop's header computes alike each time, such as the bound that it reloads, and the
+  /// block before that loop. This holds because the launch writes nothing that a slice reads.
+  llvm::DenseMap<const llvm::Instruction *, const llvm::BasicBlock *> hoisted;
   /// The branches that decide whether a block runs.
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<const llvm::Instruction *>> guards;
 };

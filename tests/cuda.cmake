@@ -86,3 +86,5 @@ gridsplit_test(banded_product ${programs}/banded_product.sh ${PROJECT_BINARY_DIR
 
 gridsplit_program(groups cuda/groups.cu FLAGS -arch=sm_80)
 gridsplit_passes(cuda/groups "quick;gpu" ${all_split} groups)
+gridsplit_program(indirect cuda/indirect.cu)
+gridsplit_passes(cuda/indirect "emulator;gpu" "all(k['reason'] is None for k in kernels[2:])" indirect)

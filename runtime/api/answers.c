@@ -1,7 +1,7 @@
 #include "runtime/api/answers.h"
 
 #include "runtime/api/recall.h"
-#include "runtime/memory/variables.h"
+
 #include "support/array.h"
 
 #include <string.h>
@@ -24,11 +24,12 @@ static char *key_of(const gs_launch *launch) {
   return key;
 }
 
-static bool still_holds(const kept_answer *entry, const gs_summary *summary) {
+static bool still_holds(const kept_answer *entry, const gs_launch *launch) {
   GS_EACH (seal, entry->answer.seals)
     if (!gs_seal_is_intact(*seal))
       return false;
-  return !summary->inspector.reads_variables || entry->variables_version == gs_variables_version();
+  return !launch->summary->inspector.reads_variables ||
+         entry->variables_version == launch->variables_version;
 }
 
 void gs_answers_waste(gs_answers *answers) {
@@ -48,7 +49,7 @@ static void drop(gs_answers *answers, ptrdiff_t index) {
 void gs_answers_consult(gs_answers *answers, gs_launch *launch) {
   char *key = key_of(launch);
   for (ptrdiff_t i = arrlen(answers->kept) - 1; i >= 0; i--)
-    if (!still_holds(&answers->kept[i], launch->summary))
+    if (!still_holds(&answers->kept[i], launch))
       drop(answers, i);
   GS_EACH (entry, answers->kept)
     if (memcmp(entry->key, key, arrlenu(key)) == 0) {
@@ -67,7 +68,7 @@ const gs_answer *gs_answers_keep(gs_answers *answers, const gs_launch *launch, g
   answer.serial = ++serial;
   if (arrlen(answers->kept) == MOST_KEPT)
     drop(answers, 0);
-  arrput(answers->kept, ((kept_answer){answer, key_of(launch), gs_variables_version(), false}));
+  arrput(answers->kept, ((kept_answer){answer, key_of(launch), launch->variables_version, false}));
   return &arrlast(answers->kept).answer;
 }
 

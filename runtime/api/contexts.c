@@ -72,6 +72,7 @@ static void free_resources(void) {
   gs_allocation_close();
   gs_scratch_close();
   gs_holds_close();
+  gs_variables_close();
   gs_streams_close();
   gs_events_close();
   gs_window_close();

@@ -5,7 +5,7 @@
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
 #include "runtime/memory/copies.h"
-#include "runtime/memory/variables.h"
+
 #include "runtime/report.h"
 #include "support/array.h"
 
@@ -55,12 +55,12 @@ static CUresult run_on_primary(CUstream handle, const transfer *work) {
     gs_footprint_add(&footprint, work->from.span, true, false);
   if (work->to.buffer)
     gs_footprint_add(&footprint, work->to.span, !work->is_linear, true);
-  if (!work->to.buffer && !work->to.on_host)
-    gs_variables_invalidate();
+  bool may_be_a_variable = !work->to.buffer && !work->to.on_host;
   gs_visible visible;
   CUresult result = gs_visible_begin(&visible, handle, &footprint);
   if (result == CUDA_SUCCESS)
-    result = gs_visible_end(&visible, work->queue(work, visible.queue.stream));
+    result = (may_be_a_variable ? gs_visible_end_writing_variables : gs_visible_end)(
+        &visible, work->queue(work, visible.queue.stream));
   gs_footprint_free(&footprint);
   return result;
 }

@@ -69,11 +69,12 @@ bool gs_inspect(gs_answer *answer, gs_parts_job job, const gs_launch *launch, gs
       seal_what_it_read(answer, &split);
     gs_split_free(&split);
     if (result != CUDA_SUCCESS) {
-      job.kernel->cannot_inspect = true;
+      job.kernel->cannot_inspect = result != CUDA_ERROR_NOT_READY;
       return gs_fail(reason, "its inspector failed or was held up (%s)", gs_error_text(result));
     }
     if (!stays_in_buffers(answer))
-      return gs_fail(reason, "it follows pointers to host, managed or module memory");
+      return gs_fail(reason,
+                     "it follows pointers to host, managed or module memory, or for too long");
   }
   return true;
 }

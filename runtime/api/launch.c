@@ -107,8 +107,8 @@ static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, c
 static CUresult run_blind(const launch *work, const gs_footprint *footprint) {
   gs_visible visible;
   GS_TRY(gs_visible_begin(&visible, work->handle, footprint));
-  gs_variables_invalidate();
-  return gs_visible_end(&visible, gs_queue_launch(visible.queue, work->call, NULL));
+  return gs_visible_end_writing_variables(&visible,
+                                          gs_queue_launch(visible.queue, work->call, NULL));
 }
 
 static void plan_again(launch *work) {
@@ -188,7 +188,7 @@ static CUresult run_plan(launch *work) {
     return run_blind(work, &whole->footprint);
   gs_stream *stream = NULL;
   GS_TRY(gs_stream_find(work->handle, &stream));
-  return gs_run_whole(stream, work->call, work->request.summary, whole);
+  return gs_run_whole(stream, work->call, work->kernel, whole);
 }
 
 static void count_whole(gs_kernel_record *record, const char *reason, bool mattered) {
@@ -208,6 +208,18 @@ static CUresult run_directly(const launch *work) {
   return CUDA_SUCCESS;
 }
 
+static CUresult review_variables(launch *work) {
+  gs_stream *stream = NULL;
+  if (gs_is_tracking()) {
+    GS_TRY(gs_stream_find(work->handle, &stream));
+    gs_variables_review(stream);
+  }
+  for (ptrdiff_t i = 0; i < arrlen(work->kernel->variables); i++)
+    if (!work->request.summary->variables[i].combiner.with)
+      work->request.variables_version += gs_variable_version(work->kernel->variables[i]);
+  return CUDA_SUCCESS;
+}
+
 CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
   gs_kernel *kernel = gs_kernel_of(call->function);
   launch work = {.handle = handle, .call = call, .kernel = kernel};
@@ -215,6 +227,8 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
     return run_directly(&work);
   char storage[(kernel->summary ? kernel->summary->argument_bytes : 0) + 1];
   work.request = describe(call, kernel, storage);
+  if (work.request.summary && kernel->variables)
+    GS_TRY(review_variables(&work));
   if (work.request.summary && kernel->inspector && !kernel->cannot_inspect)
     gs_answers_consult(&kernel->answers, &work.request);
   work.request.recalled = gs_recall_find(&kernel->recall, &work.request);

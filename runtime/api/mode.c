@@ -42,7 +42,7 @@ void gs_mode_release(void) {
 CUresult gs_mode_resume(void) {
   if (gs_mode.kind == GS_RESTING) {
     GS_TRY(gs_device_synchronize(0));
-    gs_variables_invalidate();
+    gs_variables_note_write(NULL, NULL);
     gs_mode.kind = GS_TRACKING;
   }
   return CUDA_SUCCESS;

@@ -114,6 +114,12 @@ static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
   return CUDA_SUCCESS;
 }
 
+static void note_written_variables(const gs_kernel *kernel, gs_stream *stream) {
+  for (ptrdiff_t i = 0; i < arrlen(kernel->variables); i++)
+    if (kernel->summary->variables[i].combiner.with)
+      gs_variables_note_write(kernel->variables[i], stream->lanes[0]);
+}
+
 static CUresult finish(const gs_parts_job *job) {
   // Neighbours will wait for a part, and should not wait for what follows it.
   GS_EACH (part, job->split->parts)
@@ -121,10 +127,10 @@ static CUresult finish(const gs_parts_job *job) {
   const gs_merge *merge = job->merges;
   GS_EACH (contest, job->split->contests)
     GS_TRY(gs_contest_finish(contest, job->stream, merge++));
-  for (; merge - job->merges < arrlen(job->merges); merge++) {
-    gs_variables_invalidate();
+  for (; merge - job->merges < arrlen(job->merges); merge++)
     GS_TRY(gs_merge_finish(merge, job->stream));
-  }
+  if (!job->results)
+    note_written_variables(job->kernel, job->stream);
   return CUDA_SUCCESS;
 }
 
@@ -145,12 +151,11 @@ void gs_parts_free(gs_parts_job *job) {
   arrfree(job->merges);
 }
 
-CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_summary *summary,
+CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_kernel *kernel,
                       const gs_part *part) {
-  GS_EACH (variable, summary->variables)
-    if (variable->combiner.with)
-      gs_variables_invalidate();
   GS_TRY(gs_memory_untangle(stream, &part->footprint));
   GS_TRY(gs_memory_prepare(stream, 0, &part->footprint, 0));
-  return queue_part(stream, part, call, NULL);
+  GS_TRY(queue_part(stream, part, call, NULL));
+  note_written_variables(kernel, stream);
+  return CUDA_SUCCESS;
 }

@@ -21,5 +21,5 @@ CUresult gs_parts_run(const gs_parts_job *job);
 void gs_parts_free(gs_parts_job *job);
 
 /// Runs the original kernel, with the footprint of `part`.
-CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_summary *summary,
+CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_kernel *kernel,
                       const gs_part *part);

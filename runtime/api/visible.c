@@ -1,6 +1,7 @@
 #include "runtime/api/visible.h"
 
 #include "runtime/api/session.h"
+#include "runtime/memory/variables.h"
 
 CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footprint *footprint) {
   static const gs_footprint nothing;
@@ -28,5 +29,11 @@ CUresult gs_visible_end(gs_visible *visible, CUresult result) {
     gs_memory_end(&visible->command, result == CUDA_SUCCESS);
     gs_stream_set_gate(visible->stream);
   }
+  return result;
+}
+
+CUresult gs_visible_end_writing_variables(gs_visible *visible, CUresult result) {
+  gs_visible_end(visible, result);
+  gs_variables_note_write(NULL, visible->stream ? visible->stream->lanes[0] : NULL);
   return result;
 }

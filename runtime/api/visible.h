@@ -18,3 +18,6 @@ CUresult gs_visible_begin_blocking(gs_visible *visible, CUstream handle);
 
 /// Takes and returns the result of queuing the command.
 CUresult gs_visible_end(gs_visible *visible, CUresult result);
+
+/// The same, for a command that may write any module variable.
+CUresult gs_visible_end_writing_variables(gs_visible *visible, CUresult result);

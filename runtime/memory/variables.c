@@ -1,15 +1,50 @@
 #include "runtime/memory/variables.h"
 
+#include "support/array.h"
+
 #include <stdlib.h>
 
 static uint64_t version = 1;
+/// The latest write of each lane, until it is known to be over.
+static gs_fence **writes_in_flight;
 
-void gs_variables_invalidate(void) {
-  version++;
+static void forget_write(ptrdiff_t index) {
+  gs_fence_assign(&writes_in_flight[index], NULL);
+  arrdelswap(writes_in_flight, index);
 }
 
-uint64_t gs_variables_version(void) {
-  return version;
+void gs_variables_note_write(gs_variable *variable, gs_lane *lane) {
+  ++*(variable ? &variable->writes : &version);
+  if (!lane || !lane->end)
+    return;
+  for (ptrdiff_t i = arrlen(writes_in_flight) - 1; i >= 0; i--)
+    if (writes_in_flight[i]->lane_id == lane->id || gs_fence_is_done(writes_in_flight[i])) {
+      version += writes_in_flight[i]->lane_id != lane->id;
+      forget_write(i);
+    }
+  arrput(writes_in_flight, NULL);
+  gs_fence_assign(&arrlast(writes_in_flight), lane->end);
+}
+
+void gs_variables_review(const gs_stream *stream) {
+  for (ptrdiff_t i = arrlen(writes_in_flight) - 1; i >= 0; i--) {
+    gs_fence *write = writes_in_flight[i];
+    if (write->lane_id == stream->lanes[0]->id)
+      continue;
+    version++;
+    if (gs_fence_close(write) == CUDA_SUCCESS && gs_fence_is_done(write))
+      forget_write(i);
+  }
+}
+
+uint64_t gs_variable_version(const gs_variable *variable) {
+  return version + variable->writes;
+}
+
+void gs_variables_close(void) {
+  while (arrlen(writes_in_flight) > 0)
+    forget_write(0);
+  arrfree(writes_in_flight);
 }
 
 static gs_use use_of(gs_variable *variable, int device, bool writes) {
@@ -28,14 +63,14 @@ static CUresult locate(gs_variable *variable, gs_code *code, int device) {
 CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *stream, int device) {
   gs_lane *lane = NULL;
   GS_TRY(gs_stream_lane(stream, device, &lane));
-  if (device == 0 ||
-      (variable->on[device].version == version && variable->on[device].lane_id == lane->id))
+  if (device == 0 || (variable->on[device].version == gs_variable_version(variable) &&
+                      variable->on[device].lane_id == lane->id))
     return CUDA_SUCCESS;
   GS_TRY(locate(variable, code, 0));
   GS_TRY(locate(variable, code, device));
   GS_TRY(gs_submit_from_primary(stream, device, use_of(variable, device, true),
                                 variable->on[0].address));
-  variable->on[device].version = version;
+  variable->on[device].version = gs_variable_version(variable);
   variable->on[device].lane_id = lane->id;
   return CUDA_SUCCESS;
 }

@@ -7,6 +7,7 @@
 
 typedef struct gs_variable {
   const gs_module_variable *field;
+  uint64_t writes; ///< By kernels that are known to write it.
   struct {
     CUdeviceptr address;
     gs_hazards hazards;
@@ -15,11 +16,18 @@ typedef struct gs_variable {
   } on[GS_MAX_DEVICES];
 } gs_variable;
 
-/// Call when anything may have written to any module variable.
-void gs_variables_invalidate(void);
+/// Call after a command on `lane` that may write `variable`; any variable, if that is NULL. `lane`
+/// is NULL if the command is not tracked.
+void gs_variables_note_write(gs_variable *variable, gs_lane *lane);
 
-/// Changes with each such call.
-uint64_t gs_variables_version(void);
+/// Call once before a launch that uses variables. A write in another stream may land at any time,
+/// so no copy is trusted twice until that is over.
+void gs_variables_review(const gs_stream *stream);
+
+/// Grows when it may have been written.
+uint64_t gs_variable_version(const gs_variable *variable);
+
+void gs_variables_close(void);
 
 /// Makes the copy on `device` current for the next command of `stream` there.
 CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *stream, int device);

@@ -25,16 +25,36 @@ static bool writes_near(const gs_summary *summary, const gs_part *whole, gs_span
   return false;
 }
 
-bool gs_is_worth_inspecting(const gs_summary *summary, const gs_part *whole, gs_message *reason) {
-  bool wide = false;
+/// The launch might have changed what steers this read, so all of its box must be there to read.
+static bool is_safe_to_repeat(const gs_box *box, gs_span reach) {
+  const gs_buffer *buffer = gs_buffer_at(reach.begin);
+  return box->certain ||
+         (!box->unbounded && buffer && box->offset >= (int64_t)buffer->span.begin - GS_MARGIN &&
+          gs_box_end(box) <= (int64_t)buffer->span.end + GS_MARGIN);
+}
+
+bool gs_can_inspect(const gs_summary *summary, const gs_part *whole, gs_message *reason) {
   GS_EACH (box, whole->boxes) {
     const gs_access *access = &summary->accesses[box->access];
     gs_span reach = whole->reaches[box - whole->boxes];
-    wide |= access->stage > 0 && is_wide(box, reach);
-    if (access->feeds > 0 && gs_buffer_at(reach.begin) && writes_near(summary, whole, reach))
+    if (access->feeds == 0 || (access->stage > 0 && !gs_buffer_at(reach.begin)) ||
+        reach.begin >= reach.end)
+      continue;
+    if (access->stage == 0 && !is_safe_to_repeat(box, reach))
+      return gs_fail(reason, "the data that its addresses come from has no known bounds (%s:%d)",
+                     summary->file, access->line);
+    if (writes_near(summary, whole, reach))
       return gs_fail(reason, writes_its_indices);
   }
-  return wide || summary->follows_pointers;
+  return true;
+}
+
+bool gs_has_wide_probes(const gs_summary *summary, const gs_part *whole) {
+  GS_EACH (box, whole->boxes)
+    if (summary->accesses[box->access].stage > 0 &&
+        is_wide(box, whole->reaches[box - whole->boxes]))
+      return true;
+  return summary->follows_pointers;
 }
 
 gs_split gs_answer_parts(const gs_launch *launch, gs_evaluator *evaluator,

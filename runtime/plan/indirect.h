@@ -3,8 +3,11 @@
 
 #include "runtime/plan/split.h"
 
-/// Whether the footprint of `whole` is wide for lack of an answer, and an answer could hold.
-bool gs_is_worth_inspecting(const gs_summary *summary, const gs_part *whole, gs_message *reason);
+/// Whether an inspector is safe to run, and its answer could hold.
+bool gs_can_inspect(const gs_summary *summary, const gs_part *whole, gs_message *reason);
+
+/// Whether the footprint of `whole` is wide for lack of an answer.
+bool gs_has_wide_probes(const gs_summary *summary, const gs_part *whole);
 
 /// The answer's parts, with no footprints yet.
 gs_split gs_answer_parts(const gs_launch *launch, gs_evaluator *evaluator, const gs_answer *answer);

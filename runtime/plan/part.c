@@ -18,7 +18,7 @@ gs_span gs_reach_of(CUdeviceptr pointer) {
 }
 
 static void cover_span(gs_box *box, gs_span span) {
-  box->unbounded = box->certain = false;
+  box->certain = false;
   box->offset = (int64_t)span.begin;
   box->width = (int64_t)(span.end - span.begin);
   box->rank = 0;
@@ -56,8 +56,10 @@ gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, 
       reach = locate(box, gs_pointer_argument(&summary->pointers[access->pointer], arguments));
     if (probed && access->stage > 0) {
       gs_span found = probed[access->probe];
-      if (found.end - found.begin <= (uint64_t)gs_box_bytes(box))
+      if (found.end - found.begin <= (uint64_t)gs_box_bytes(box)) {
         cover_span(box, reach = found);
+        box->unbounded = false;
+      }
     }
     arrput(part.reaches, reach);
   }

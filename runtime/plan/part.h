@@ -7,7 +7,7 @@
 typedef struct gs_part {
   int device;
   gs_blocks blocks;
-  gs_box *boxes;    ///< Bounded, with the program's addresses for offsets.
+  gs_box *boxes;    ///< With addresses for offsets. One with no bound covers its pointer's reach.
   gs_span *reaches; ///< For each box, the part of its hull that the kernel can get at.
   gs_footprint footprint;
 } gs_part;

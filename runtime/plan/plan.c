@@ -140,13 +140,17 @@ static gs_split find_split(planner *work) {
   gs_split split = launch->answer ? split_by_answer(work) : (gs_split){0};
   if (split.parts)
     return split;
-  plan->needs_answer =
-      launch->may_inspect && !launch->answer &&
-      gs_is_worth_inspecting(launch->summary, whole_of(work)->parts, &plan->reason);
-  if (launch->summary->follows_pointers && !plan->needs_answer)
+  gs_search search = {launch, &work->evaluator, NULL, &plan->history, &plan->reason};
+  bool can_inspect = launch->may_inspect && !launch->answer &&
+                     gs_can_inspect(launch->summary, whole_of(work)->parts, &plan->reason);
+  if (!launch->summary->follows_pointers &&
+      !(can_inspect && gs_has_wide_probes(launch->summary, work->whole.parts)))
+    split = gs_best_split(&search);
+  if (split.parts || !can_inspect)
     return split;
-  return gs_best_split(&(gs_search){launch, &work->evaluator, plan->needs_answer ? nowhere : NULL,
-                                    &plan->history, &plan->reason});
+  plan->needs_answer = true;
+  search.probed = nowhere;
+  return gs_best_split(&search);
 }
 
 static bool plan_split(planner *work) {

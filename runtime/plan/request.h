@@ -39,7 +39,8 @@ typedef struct gs_launch {
   double credit; ///< The seconds that this kernel has lost by running whole; or minus those lost by
                  ///< splitting.
   gs_history history;
-  const gs_answer *answer; ///< One that still holds; or NULL.
+  uint64_t variables_version; ///< Grows when a variable that it only reads may have changed.
+  const gs_answer *answer;    ///< One that still holds; or NULL.
   bool may_inspect;
   const struct gs_plan
       *recalled; ///< The plan of an equal launch, made with the same buffers; or NULL.
