@@ -15,6 +15,9 @@ void analyze(llvm::Module &module, llvm::StringRef path);
 /// database from `path`, or from the module if that is empty.
 void partition(llvm::Module &module, llvm::StringRef path);
 
+/// For each file of separately compiled code, before the device link.
+void joinStatics(llvm::Module &module);
+
 /// Turns the module into x86-64 code for the emulator.
 void lowerForEmulator(llvm::Module &module);
 

@@ -32,18 +32,22 @@ constexpr Step compileSteps[] = {
     {{}, "gridsplit-partition", true, [](Module &m) { gridsplit::partition(m, databasePath); }},
     {{}, "gridsplit-host", false, [](Module &m) { gs_host_pass(wrap(&m)); }},
 };
-constexpr Step emulateStep{{}, "gridsplit-emulate", true, gridsplit::lowerForEmulator};
+constexpr Step stepsOnRequest[] = {
+    {{}, "gridsplit-statics", true, gridsplit::joinStatics},
+    {{}, "gridsplit-emulate", true, gridsplit::lowerForEmulator},
+};
 
 void registerPasses(PassBuilder &builder) {
   // Under opt the user names the steps, and a later default<O3> must not run them again.
   auto namedByHand = std::make_shared<bool>(false);
   builder.registerPipelineParsingCallback([namedByHand](StringRef name, ModulePassManager &passes,
                                                         ArrayRef<PassBuilder::PipelineElement>) {
-    const Step *step = find_if(compileSteps, [&](const Step &s) { return s.passName == name; });
-    if (step == std::end(compileSteps) && (step = &emulateStep)->passName != name)
-      return false;
-    passes.addPass(Step(*step));
-    return *namedByHand = true;
+    for (const Step &step : concat<const Step>(compileSteps, stepsOnRequest))
+      if (step.passName == name) {
+        passes.addPass(Step(step));
+        return *namedByHand = true;
+      }
+    return false;
   });
   builder.registerPipelineStartEPCallback(
       [namedByHand](ModulePassManager &passes, OptimizationLevel) {

@@ -35,7 +35,9 @@ set_clang_host_flags() {
 # Separate compilation leaves the analysis to the device link, which sees all callees. Until then
 # an object carries plain bitcode, in a tar file so that many of them can be run together.
 compile_for_device_link() {
-  compile_device_code "$1" "$2" "$packed/$unit_id.$2.bc" -w -Xclang -disable-llvm-passes
+  local bitcode=$packed/$unit_id.$2.bc
+  compile_device_code "$1" "$2" "$bitcode" -w -Xclang -disable-llvm-passes
+  run "$llvm/opt" -load-pass-plugin "$plugin" -passes=gridsplit-statics "$bitcode" -o "$bitcode"
 }
 
 compile_for_bundle() {
