@@ -18,8 +18,8 @@ add_library(gridsplit-runtime-objects OBJECT
   memory/map.c memory/patches.c memory/seals.c memory/spans.c memory/variables.c
   submit/commands.c submit/hazards.c submit/holds.c submit/lane.c submit/legacy.c submit/merge.c
   submit/scratch.c submit/staging.c submit/stream.c
-  device/code.c device/devices.c device/driver.c device/helpers.c device/links.c device/queue.c
-  device/slices.c device/window.c)
+  device/code.c device/devices.c device/driver.c device/helpers.c device/links.c
+  device/pageable.c device/queue.c device/slices.c device/window.c)
 add_dependencies(gridsplit-runtime-objects helpers.ptx-kernels)
 target_include_directories(gridsplit-runtime-objects PRIVATE ${GENERATED_DIR})
 cmake_path(GET CUDART_LIBRARY PARENT_PATH cudart_folder)

@@ -2,7 +2,7 @@ set(common common/sample.c common/sample.h)
 
 gridsplit_program(heat heat/heat.cu)
 
-foreach(sample IN ITEMS bfs cg histogram jacobi kmeans)
+foreach(sample IN ITEMS bfs cg histogram jacobi kmeans transfer)
   gridsplit_program(${sample} ${sample}/${sample}.cu FLAGS ${CMAKE_CURRENT_SOURCE_DIR}/common/sample.c
                     DEPENDS ${common})
 endforeach()
@@ -29,3 +29,10 @@ foreach(baseline IN ITEMS cg_by_hand histogram_by_hand jacobi_by_hand nbody_by_h
   set_target_properties(${baseline} PROPERTIES SKIP_BUILD_RPATH ON)
 endforeach()
 target_compile_definitions(jacobi_by_hand PRIVATE WITH_NORM=1)
+
+# The one baseline that nvcc builds.
+add_custom_command(OUTPUT transfer_by_nvcc
+  COMMAND ${GRIDSPLIT_CUDA}/bin/nvcc -O2 ${CMAKE_CURRENT_SOURCE_DIR}/transfer/transfer.cu
+          ${CMAKE_CURRENT_SOURCE_DIR}/common/sample.c ${CUDA_STUB} -o transfer_by_nvcc
+  DEPENDS transfer/transfer.cu common/runtime_sample.h ${common} VERBATIM)
+add_custom_target(transfer_by_nvcc-program ALL DEPENDS transfer_by_nvcc)

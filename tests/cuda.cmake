@@ -90,3 +90,8 @@ gridsplit_program(indirect cuda/indirect.cu)
 gridsplit_passes(cuda/indirect "emulator;gpu" "all(k['reason'] is None for k in kernels[2:])" indirect)
 gridsplit_program(statics cuda/statics.cu FLAGS -rdc=true)
 gridsplit_passes(cuda/statics "quick;gpu" ${all_split} statics)
+
+# Enough bytes for several threads to stage them, and no whole number of slots.
+foreach(direction IN ITEMS up down)
+  gridsplit_passes(samples/transfer-${direction} "quick;gpu" "launches == 0" ../samples/transfer ${direction} 70000004)
+endforeach()

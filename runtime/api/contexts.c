@@ -7,6 +7,7 @@
 #include "runtime/api/streams.h"
 #include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
+#include "runtime/device/pageable.h"
 #include "runtime/device/window.h"
 #include "runtime/submit/holds.h"
 #include "runtime/submit/scratch.h"
@@ -69,6 +70,7 @@ static void free_resources(void) {
   gs_modules_close();
   gs_helpers_close();
   gs_copies_close();
+  gs_pageable_close();
   gs_allocation_close();
   gs_scratch_close();
   gs_holds_close();

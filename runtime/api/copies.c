@@ -95,13 +95,13 @@ static CUresult queue_linear(const transfer *work, CUstream stream) {
 
 /// A stray device pointer must not pass for pageable memory, which the driver would follow.
 static CUresult queue_upload(const transfer *work, CUstream stream) {
-  return gs_driver.cuMemcpyHtoDAsync(work->to.span.begin, (const void *)work->from.span.begin,
-                                     work->bytes, stream);
+  return gs_queue_upload((gs_queue){0, stream}, work->to.span.begin,
+                         (const void *)work->from.span.begin, work->bytes);
 }
 
 static CUresult queue_download(const transfer *work, CUstream stream) {
-  return gs_driver.cuMemcpyDtoHAsync((void *)work->to.span.begin, work->from.span.begin,
-                                     work->bytes, stream);
+  return gs_queue_download((gs_queue){0, stream}, (void *)work->to.span.begin,
+                           work->from.span.begin, work->bytes);
 }
 
 static CUresult queue_on_device(const transfer *work, CUstream stream) {

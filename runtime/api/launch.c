@@ -147,9 +147,11 @@ static bool may_set_up(const launch *work) {
 /// Leaves a plan that runs whole if the launch turns out not to be split after all.
 static CUresult try_split(launch *work) {
   gs_kernel *kernel = work->kernel;
-  gs_parts_job job = {NULL,   work->call,    work->request.arguments,
-                      kernel, &kernel->part, &work->plan.split,
-                      NULL,   NULL};
+  gs_parts_job job = {.call = work->call,
+                      .arguments = work->request.arguments,
+                      .kernel = kernel,
+                      .function = &kernel->part,
+                      .split = &work->plan.split};
   GS_TRY(gs_mode_resume());
   GS_TRY(gs_stream_find(work->handle, &job.stream));
   if (arrlen(work->plan.split.parts) > gs_devices.open_count) {

@@ -33,9 +33,9 @@ static CUresult prepare_variables(gs_parts_job *job) {
   return CUDA_SUCCESS;
 }
 
-// All transfers are queued before any part, so each copies the bytes of before this launch.
+// A transfer is queued before any part that could write its bytes.
 CUresult gs_parts_prepare(gs_parts_job *job) {
-  static uint64_t batch;
+  static uint64_t batches;
   const gs_split *split = job->split;
   GS_EACH (part, split->parts)
     GS_TRY(gs_function_load(job->function, part->device));
@@ -46,9 +46,9 @@ CUresult gs_parts_prepare(gs_parts_job *job) {
     GS_TRY(gs_memory_untangle(job->stream, &part->footprint));
   GS_EACH (contest, split->contests)
     gs_contest_announce(contest);
-  batch++;
+  job->batch = ++batches;
   GS_EACH (part, split->parts)
-    GS_TRY(gs_memory_prepare(job->stream, part->device, &part->footprint, batch));
+    GS_TRY(gs_memory_prepare(job->stream, part->device, &part->footprint, job->batch));
   gs_scratch_rewind();
   GS_EACH (contest, split->contests)
     GS_TRY(gs_contest_begin(contest, job->stream, new_merge(job)));
@@ -105,6 +105,7 @@ static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
     parameters[count + 6 + axis] = &more.window[axis];
   }
   parameters[count + 9] = &more.results;
+  GS_TRY(gs_memory_prepare_the_rest(job->stream, part->device, &part->footprint, job->batch));
   GS_EACH (merge, job->merges)
     GS_TRY(gs_merge_clear(merge, job->stream, part->device));
   GS_TRY(queue_part(job->stream, part, &call, result));

@@ -13,6 +13,7 @@ typedef struct gs_parts_job {
   const gs_split *split;
   const gs_use *results; ///< Where each part of an inspector puts its ranges; else NULL.
   gs_merge *merges;      ///< The contests', then those of the variables that it writes.
+  uint64_t batch;
 } gs_parts_job;
 
 /// After a failure, the launch can still run whole.

@@ -1,5 +1,6 @@
 #include "runtime/device/queue.h"
 
+#include "runtime/device/pageable.h"
 #include "runtime/report.h"
 #include "support/array.h"
 
@@ -42,12 +43,18 @@ CUresult gs_queue_query(gs_queue queue) {
 
 CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuMemcpyHtoDAsync(gs_device_address(queue.device, to), from, size, queue.stream);
+  to = gs_device_address(queue.device, to);
+  return gs_pageable_pays(queue, to, from, size)
+             ? gs_pageable_copy(queue, to, (void *)from, size, true)
+             : gs_driver.cuMemcpyHtoDAsync(to, from, size, queue.stream);
 }
 
 CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuMemcpyDtoHAsync(to, gs_device_address(queue.device, from), size, queue.stream);
+  from = gs_device_address(queue.device, from);
+  return gs_pageable_pays(queue, from, to, size)
+             ? gs_pageable_copy(queue, from, to, size, false)
+             : gs_driver.cuMemcpyDtoHAsync(to, from, size, queue.stream);
 }
 
 bool gs_queue_can_copy_with_host(const gs_box *layout) {

@@ -64,6 +64,15 @@ static void move_rows(const transfer *work, const place *to, const place *from) 
 }
 
 static void record_target(const transfer *work) {
+  // Pinned memory that a device has filled is taken to relay bytes to another.
+  static struct {
+    CUdeviceptr key;
+  } *relays;
+  const emu_region *to = emu_region_at(work->to.address), *from = emu_region_at(work->from.address);
+  if (to && to->kind == EMU_PINNED)
+    hmputs(relays, (__typeof__(*relays)){to->begin});
+  if (from && hmgeti(relays, from->begin) >= 0)
+    return;
   for (size_t layer = 0; layer < work->layers; layer++)
     for (size_t row = 0; row < work->rows; row++)
       emu_record_access(work->to.address + layer * work->to.layer + row * work->to.pitch,

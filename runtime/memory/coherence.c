@@ -11,7 +11,7 @@ void gs_footprint_add(gs_footprint *footprint, gs_span span, bool needed, bool w
   arrput(footprint->touched, span);
   while (gs_next_range(&span, &range))
     arrput(footprint->areas, ((gs_area){range.buffer, needed ? gs_range_set(range) : NULL,
-                                        written ? gs_range_set(range) : NULL, 0}));
+                                        written ? gs_range_set(range) : NULL, 0, false}));
 }
 
 void gs_footprint_free(gs_footprint *footprint) {
@@ -149,15 +149,25 @@ CUresult gs_memory_gather(void) {
   return CUDA_SUCCESS;
 }
 
+static CUresult fetch_areas(gs_stream *stream, int device, const gs_footprint *footprint,
+                            uint64_t batch, bool can_wait) {
+  GS_EACH (area, footprint->areas)
+    if (area->can_wait == can_wait && !is_still_current(area)) {
+      GS_TRY(fetch(stream, device, area->buffer, area->needs, batch));
+      area->fetched_at = area->buffer->losses;
+    }
+  return CUDA_SUCCESS;
+}
+
 CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
                            uint64_t batch) {
   GS_TRY(back(device, footprint->touched));
-  GS_EACH (area, footprint->areas) {
-    if (!is_still_current(area))
-      GS_TRY(fetch(stream, device, area->buffer, area->needs, batch));
-    area->fetched_at = area->buffer->losses;
-  }
-  return CUDA_SUCCESS;
+  return fetch_areas(stream, device, footprint, batch, false);
+}
+
+CUresult gs_memory_prepare_the_rest(gs_stream *stream, int device, const gs_footprint *footprint,
+                                    uint64_t batch) {
+  return fetch_areas(stream, device, footprint, batch, true);
 }
 
 static void add_uses(gs_use **uses, gs_buffer *buffer, const gs_run *set, int device, bool writes) {

@@ -10,6 +10,7 @@ typedef struct gs_area {
   gs_map needs;        ///< Must be current before it runs: may-read, and may-write less must-write.
   gs_map writes;       ///< Only its device holds them afterwards: may-write.
   uint64_t fetched_at; ///< buffer->losses when the needs were last made current; 0 if never.
+  bool can_wait; ///< No part of the launch writes the buffer, so other parts may be queued first.
 } gs_area;
 
 typedef struct gs_footprint {
@@ -28,10 +29,14 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint);
 /// copies, so it comes before any part of the launch is prepared.
 CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint);
 
-/// Backs the footprint on `device`, and queues the transfers that it needs. The parts of one
+/// Backs the footprint on `device`, and queues the transfers that cannot wait. The parts of one
 /// launch share a `batch`; any other command gives 0.
 CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
                            uint64_t batch);
+
+/// Queues the transfers that could wait.
+CUresult gs_memory_prepare_the_rest(gs_stream *stream, int device, const gs_footprint *footprint,
+                                    uint64_t batch);
 
 /// Gives each device one contiguous stripe of the range.
 CUresult gs_memory_restripe(gs_stream *stream, gs_range range);

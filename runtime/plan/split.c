@@ -217,6 +217,7 @@ static bool divide(division *work) {
   bool ok = !is_shared || (are_independent(work) && (!contested || settle(work, contested)));
   EACH_PART (part, work) {
     work->areas[part].buffer = work->buffer;
+    work->areas[part].can_wait = part > 0 && arrlen(work->writers) == 0;
     if (work->of[part].at != work->of[part].end)
       arrput(work->split->parts[part].footprint.areas, work->areas[part]);
     work->areas[part] = (gs_area){0};
