@@ -151,10 +151,12 @@ private:
       test.forEachLeaf([&](const Condition &leaf) {
         isAffine &= leaf.value().factorOf(counter).constant().has_value();
       });
-      if (isAffine)
+      // Polly is slow, and has nothing to add to a linear test that guards the block.
+      if (isAffine &&
+          !(test.kind() == Condition::Kind::NotNegative && whole.conditions.count(test)))
         affine = affine & test;
       else
-        addStridedTest(counter, test);
+        addTestAtEnds(counter, test);
     }
     if (affine.isAlways())
       return;
@@ -167,7 +169,7 @@ private:
 
   /// With a run-time step, `i < n` is beyond Polly. But a linear test that held in the first and
   /// the latest iteration held in all between.
-  void addStridedTest(Atom counter, const Condition &test) {
+  void addTestAtEnds(Atom counter, const Condition &test) {
     auto at = [&](const Polynomial &iteration) {
       return test.mapLeaves([&](const Condition &leaf) {
         auto moved = leaf.value().factorOf(counter).times(iteration - Atoms::variable(counter));
