@@ -177,13 +177,15 @@ static bool read_combiner(reader *r, json_t *json, gs_combiner *combiner) {
 static bool read_variable(reader *r, json_t *json) {
   gs_module_variable variable = {0};
   json_t *combiner = NULL;
-  if (!unpack(r, json, "{ss si so}", "name", &variable.name, "size", &variable.size, "combiner",
-              &combiner) ||
+  if (!unpack(r, json, "{ss si si si so}", "name", &variable.name, "size", &variable.size, "begin",
+              &variable.begin, "end", &variable.end, "combiner", &combiner) ||
       (!json_is_null(combiner) && !read_combiner(r, combiner, &variable.combiner)))
     return false;
   arrput(r->summary->variables, variable);
-  return (variable.size >= 0 && variable.size <= GS_MAX_VARIABLE_BYTES) ||
-         gs_fail(r->error, "'%s' is larger than %d bytes", variable.name, GS_MAX_VARIABLE_BYTES);
+  return (variable.begin >= 0 && variable.begin < variable.end && variable.end <= variable.size &&
+          variable.size <= GS_MAX_VARIABLE_BYTES) ||
+         gs_fail(r->error, "a use of '%s' lies outside it, or it is larger than %d bytes",
+                 variable.name, GS_MAX_VARIABLE_BYTES);
 }
 
 static bool read_pointer_of(reader *r, json_t *json, gs_access *access) {

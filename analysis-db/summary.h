@@ -14,7 +14,7 @@ enum {
   GS_MAX_PROBES = 64,
   GS_MAX_STAGES = 4,
   GS_MAX_ARGUMENT_BYTES = 32764,
-  GS_MAX_VARIABLE_BYTES = 65536, ///< Of a module variable that a split kernel uses.
+  GS_MAX_VARIABLE_BYTES = 1 << 28, ///< Of a module variable that a split kernel uses.
 };
 
 /// The first variables of every expression, three of each: x, y and z.
@@ -37,10 +37,12 @@ typedef struct gs_field {
   int size;
 } gs_field;
 
+/// One way in which the kernel uses a variable.
 typedef struct gs_module_variable {
   const char *name;
   int size;
-  gs_combiner combiner; ///< GS_NO_OPERATOR if the kernel only reads it.
+  gs_combiner combiner; ///< GS_NO_OPERATOR if this use is a read.
+  int begin, end;       ///< The bytes that it covers.
 } gs_module_variable;
 
 /// A convex set of subscripts.

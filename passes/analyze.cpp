@@ -100,10 +100,12 @@ void accept(json_t *summary, const Function &kernel) {
 
 json_t *variableList(const Effects &effects) {
   json_t *list = json_array();
-  for (const auto &[name, use] : effects.variables)
-    json_array_append_new(list, json_pack("{so si so?}", "name", toJson(name), "size", use.size,
-                                          "combiner",
-                                          use.written ? gridsplit::toJson(*use.written) : nullptr));
+  for (const auto &[name, variable] : effects.variables)
+    for (const VariableUse &use : variable.uses)
+      json_array_append_new(
+          list, json_pack("{so si si si so?}", "name", toJson(name), "size", variable.size, "begin",
+                          use.begin, "end", use.end, "combiner",
+                          use.combiner.with ? gridsplit::toJson(use.combiner) : nullptr));
   return list;
 }
 

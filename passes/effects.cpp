@@ -69,6 +69,31 @@ gs_combiner combinerOf(const Instruction &atomic) {
   return {found->second, bytes};
 }
 
+/// A variable has no footprint, so any index that is not a constant stands for all of it.
+VariableUse useOf(const GlobalVariable &variable, int size, const Access &access) {
+  APInt offset(64, 0);
+  const Value *base =
+      access.pointer->stripAndAccumulateConstantOffsets(variable.getDataLayout(), offset, true);
+  if (base != &variable || access.length || offset.isNegative() || offset.sgt(size - access.size))
+    return {access.combiner, 0, size};
+  auto begin = static_cast<int>(offset.getSExtValue());
+  return {access.combiner, begin, begin + access.size};
+}
+
+/// False if two uses then overlap that do not go together, as a read and a store do.
+bool addUse(Variable &variable, const VariableUse &use) {
+  auto same = find_if(variable.uses, [&](const VariableUse &other) {
+    return other.combiner.with == use.combiner.with && other.combiner.width == use.combiner.width;
+  });
+  VariableUse &own = same == variable.uses.end() ? variable.uses.emplace_back(use) : *same;
+  own = {use.combiner, std::min(own.begin, use.begin), std::max(own.end, use.end)};
+  return all_of(variable.uses, [&](const VariableUse &other) {
+    auto [least, most] = std::minmax(own.combiner.with, other.combiner.with);
+    return &other == &own || other.end <= own.begin || own.end <= other.begin ||
+           (least == GS_NO_OPERATOR && most == GS_STORE);
+  });
+}
+
 class EffectFinder : public InstVisitor<EffectFinder> {
 public:
   EffectFinder(const Arguments &arguments, Effects &effects)
@@ -185,26 +210,19 @@ private:
     return add({&instruction, pointer, {}, kind, size, nullptr, combiner});
   }
 
-  /// A variable has no footprint, so all its writes must combine in one way.
   void addVariable(const GlobalVariable &variable, const Access &access) {
     uint64_t size = access.instruction->getDataLayout().getTypeAllocSize(variable.getValueType());
     std::string name = "the module variable '" + demangle(variable.getName()) + "'";
     if (variable.getSection() == GS_MANAGED_SECTION || variable.isDeclaration() ||
         size > GS_MAX_VARIABLE_BYTES)
       return refuse("VariableSize",
-                    "it uses " + name + ", which is managed, external or over 64 KiB",
+                    "it uses " + name + ", which is managed, external or over 256 MiB",
                     access.instruction);
-    VariableUse &use = effects.variables[variable.getName().str()];
-    use.size = static_cast<int>(size);
-    use.isRead |= access.kind < GS_WRITE;
-    bool combines = access.kind != GS_WATCH;
-    if (access.kind >= GS_WRITE) {
-      gs_combiner first = use.written.value_or(access.combiner);
-      use.written = first;
-      combines = first.with != GS_NO_OPERATOR && first.with == access.combiner.with &&
-                 first.width == access.combiner.width;
-    }
-    if (!combines || (use.isRead && use.written && use.written->with != GS_STORE))
+    Variable &known = effects.variables[variable.getName().str()];
+    known.size = static_cast<int>(size);
+    if (access.kind == GS_WATCH ||
+        (access.kind != GS_READ && access.combiner.with == GS_NO_OPERATOR) ||
+        !addUse(known, useOf(variable, known.size, access)))
       refuse("VariableWrite", "it watches " + name + ", or changes it in ways that do not combine",
              access.instruction);
   }

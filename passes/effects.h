@@ -1,7 +1,7 @@
 // What a kernel does to global memory, and whether any of it forbids a split.
 //
 // Accepted: loads, stores, memcpy and memset, and atomics whose result is unused, through any
-// pointer and on small module variables; anything on shared and local data; the calls in
+// pointer and on module variables; anything on shared and local data; the calls in
 // known_calls.h.
 #pragma once
 
@@ -46,15 +46,25 @@ struct Refusal {
   llvm::DebugLoc location;
 };
 
+/// The bytes of a module variable from the first to the last that the kernel uses in one way.
 struct VariableUse {
+  gs_combiner combiner; ///< GS_NO_OPERATOR for its reads.
+  int begin, end;
+};
+
+struct Variable {
   int size = 0;
-  bool isRead = false;
-  std::optional<gs_combiner> written;
+  std::vector<VariableUse> uses;
+
+  bool isWritten() const {
+    return llvm::any_of(uses,
+                        [](const VariableUse &use) { return use.combiner.with != GS_NO_OPERATOR; });
+  }
 };
 
 struct Effects {
-  std::map<int, Field> pointers;                ///< By offset.
-  std::map<std::string, VariableUse> variables; ///< The module variables, by name.
+  std::map<int, Field> pointers;             ///< By offset.
+  std::map<std::string, Variable> variables; ///< The module variables, by name.
   std::vector<Access> accesses;
   std::optional<Refusal> refusal; ///< The first one.
   bool reachesAnything = false;

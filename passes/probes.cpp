@@ -60,7 +60,7 @@ private:
                     (argument && argument->hasByValAttr() &&
                      !arguments.unchanged.count(argument)) ||
                     (isa<GlobalVariable>(object) && variable != effects.variables.end() &&
-                     variable->second.written);
+                     variable->second.isWritten());
            });
   }
 

@@ -6,9 +6,9 @@ set_source_files_properties(device/helpers.c PROPERTIES
 
 add_library(gridsplit-runtime-objects OBJECT
   report.c settings.c
-  api/allocation.c api/answers.c api/contexts.c api/copies.c api/driver_front.c api/images.c
-  api/inspection.c api/launch.c api/mode.c api/modules.c api/parts.c api/recall.c api/session.c
-  api/streams.c api/visible.c
+  api/allocation.c api/answers.c api/contexts.c api/copies.c api/credit.c api/driver_front.c
+  api/images.c api/inspection.c api/launch.c api/mode.c api/modules.c api/parts.c api/recall.c
+  api/session.c api/streams.c api/visible.c
   api/cudart/compiler_calls.c api/cudart/devices.c api/cudart/front.c api/cudart/kernels.c
   api/cudart/memory.c api/cudart/registry.c api/cudart/thread.c
   api/outside/foreign_code.c api/outside/imports.c api/outside/routes.c api/outside/trampoline.S

@@ -63,28 +63,13 @@ static bool has_valid_shape(const gs_kernel_call *call, const gs_kernel *kernel,
   return true;
 }
 
-static uint64_t gaining_splits;
-
-/// A kernel that loses by splitting is forgiven while others gain by the same layout.
-static double credit_of(const gs_kernel *kernel) {
-  bool stands = kernel->credit_since == (kernel->credit < 0 ? gaining_splits : gs_mode.rests);
-  return stands ? kernel->credit : 0;
-}
-
-static void settle_credit(gs_kernel *kernel, double credit, double gain, bool was_split) {
-  gaining_splits += was_split && gain > 0;
-  kernel->credit =
-      was_split ? (gain > 0 ? 0 : GS_MIN(credit, 0) + gain) : GS_MAX(credit, 0) + GS_MAX(gain, 0);
-  kernel->credit_since = kernel->credit < 0 ? gaining_splits : gs_mode.rests;
-}
-
 static gs_launch describe(const gs_kernel_call *call, const gs_kernel *kernel, char *storage) {
   gs_launch request = {.grid = call->grid,
                        .block = call->block,
                        .obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text : NULL,
                        .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS,
                        .gathers_again = gs_mode.kind == GS_RESTING,
-                       .credit = credit_of(kernel),
+                       .credit = gs_credit_seconds(&kernel->credit),
                        .history = kernel->history};
   uint64_t threads = 0;
   if (!kernel->summary)
@@ -244,7 +229,7 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
     const gs_message *reason = work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer;
     count_whole(kernel->record, reason->text, work.plan.missed);
   }
-  settle_credit(kernel, work.request.credit, work.plan.gain, is_split(&work));
+  gs_credit_settle(&kernel->credit, work.request.credit, work.plan.gain, is_split(&work));
   gs_recall_keep(&kernel->recall, &work.request, &work.plan);
   return result;
 }

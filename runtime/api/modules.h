@@ -3,6 +3,7 @@
 
 #include "analysis-db/database.h"
 #include "runtime/api/answers.h"
+#include "runtime/api/credit.h"
 #include "runtime/api/recall.h"
 #include "runtime/memory/variables.h"
 #include "runtime/report.h"
@@ -14,15 +15,14 @@ typedef struct gs_kernel {
   gs_message obstacle;       ///< Empty, or why it cannot be split whatever the summary says.
   gs_function part;
   int max_threads;
-  gs_variable **variables; ///< Its module's.
+  gs_variable **variables; ///< Its module's, one for each use in the summary.
   gs_function *inspector;  ///< Its stages.
   gs_answers answers;
   bool cannot_inspect;
   gs_message no_answer; ///< Why the latest inspection gave none.
   gs_history history;
   gs_recall recall;
-  double credit;
-  uint64_t credit_since; ///< A rest voids a credit, and a split that gains voids a debt.
+  gs_credit credit;
 } gs_kernel;
 
 CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,

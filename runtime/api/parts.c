@@ -7,13 +7,6 @@
 
 #include <string.h>
 
-/// How the job writes one of the kernel's variables.
-static gs_combiner combiner_of(const gs_parts_job *job, gs_variable *const *variable) {
-  const gs_kernel *kernel = job->kernel;
-  return job->results ? (gs_combiner){0}
-                      : kernel->summary->variables[variable - kernel->variables].combiner;
-}
-
 static gs_merge *new_merge(gs_parts_job *job) {
   arrput(job->merges, (gs_merge){0});
   return &arrlast(job->merges);
@@ -22,14 +15,15 @@ static gs_merge *new_merge(gs_parts_job *job) {
 static CUresult prepare_variables(gs_parts_job *job) {
   gs_code *code = job->function->code;
   int count = (int)arrlen(job->split->parts);
-  GS_EACH (variable, job->kernel->variables) {
-    gs_combiner combiner = combiner_of(job, variable);
-    if (combiner.with)
-      GS_TRY(
-          gs_variable_begin_merge(*variable, code, job->stream, count, combiner, new_merge(job)));
-    for (int device = 0; !combiner.with && device < count; device++)
-      GS_TRY(gs_variable_prepare(*variable, code, job->stream, device));
-  }
+  const gs_module_variable *uses = job->kernel->summary->variables;
+  gs_variable **variables = job->kernel->variables;
+  GS_EACH (use, uses)
+    for (int device = 0; !use->combiner.with && device < count; device++)
+      GS_TRY(gs_variable_prepare(variables[use - uses], code, job->stream, device));
+  GS_EACH (use, uses)
+    if (use->combiner.with && !job->results)
+      GS_TRY(gs_variable_begin_merge(variables[use - uses], code, job->stream, count, use,
+                                     new_merge(job)));
   return CUDA_SUCCESS;
 }
 
@@ -110,8 +104,9 @@ static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
     GS_TRY(gs_merge_clear(merge, job->stream, part->device));
   GS_TRY(queue_part(job->stream, part, &call, result));
   gs_lane *lane = job->stream->lanes[part->device];
-  GS_EACH (variable, job->kernel->variables)
-    gs_variable_note(*variable, lane, combiner_of(job, variable).with);
+  GS_EACH (use, summary->variables)
+    gs_variable_note(job->kernel->variables[use - summary->variables], lane,
+                     use->combiner.with && !result);
   return CUDA_SUCCESS;
 }
 

@@ -75,10 +75,17 @@ CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *st
   return CUDA_SUCCESS;
 }
 
+static gs_use written_part(gs_variable *variable, int device, const gs_module_variable *use) {
+  gs_use part = use_of(variable, device, true);
+  part.end = part.begin + use->end;
+  part.begin += use->begin;
+  return part;
+}
+
 static CUresult add_source(gs_variable *variable, gs_code *code, gs_stream *stream, int device,
-                           gs_merge *merge) {
+                           const gs_module_variable *use, gs_merge *merge) {
   GS_TRY(locate(variable, code, device));
-  gs_use copy = use_of(variable, device, true);
+  gs_use copy = written_part(variable, device, use);
   variable->on[device].version = 0;
   // From the snapshot, since a kernel of another stream may be storing to the variable itself.
   if (merge->combiner.with == GS_STORE)
@@ -87,11 +94,11 @@ static CUresult add_source(gs_variable *variable, gs_code *code, gs_stream *stre
 }
 
 CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
-                                 gs_combiner combiner, gs_merge *merge) {
+                                 const gs_module_variable *use, gs_merge *merge) {
   GS_TRY(locate(variable, code, 0));
-  GS_TRY(gs_merge_begin(merge, stream, 0, use_of(variable, 0, true), combiner));
+  GS_TRY(gs_merge_begin(merge, stream, 0, written_part(variable, 0, use), use->combiner));
   for (int device = 1; device < count; device++)
-    GS_TRY(add_source(variable, code, stream, device, merge));
+    GS_TRY(add_source(variable, code, stream, device, use, merge));
   return CUDA_SUCCESS;
 }
 

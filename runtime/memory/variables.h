@@ -32,10 +32,10 @@ void gs_variables_close(void);
 /// Makes the copy on `device` current for the next command of `stream` there.
 CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *stream, int device);
 
-/// In place of that, for a kernel that writes it on the first `count` devices. The caller frees
+/// After that, for the bytes that a kernel writes on the first `count` devices. The caller frees
 /// `merge` either way.
 CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
-                                 gs_combiner combiner, gs_merge *merge);
+                                 const gs_module_variable *use, gs_merge *merge);
 
 /// Notes that the latest command of `lane` uses it.
 void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes);

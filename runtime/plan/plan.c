@@ -96,6 +96,17 @@ bool gs_launch_matters(const gs_launch *launch) {
   return parts > 1 && (launch->always_split || gs_cost_gain(instructions, parts) > 0);
 }
 
+/// Variables have no holders, so they are taken to move at every launch.
+static double cost_of_variables(const gs_summary *summary, int parts) {
+  double seconds = 0;
+  GS_EACH (use, summary->variables) {
+    uint64_t bytes = use->combiner.with ? 2 * (use->end - use->begin) : use->size;
+    seconds += gs_cost_of_moving(bytes * (parts - 1), 1) +
+               gs_cost_of_merging(use->combiner.with ? 2 : 0, parts);
+  }
+  return seconds;
+}
+
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
 /// stays as it is, whole or split, until it has lost as much time as the move costs.
 static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
@@ -104,6 +115,7 @@ static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
   int count = (int)arrlen(split->parts);
   double gain = plan->gain = gs_cost_gain(plan->instructions, count) -
                              gs_cost_of_merging(arrlen(split->contests), count) -
+                             cost_of_variables(launch->summary, count) -
                              gs_cost_of_moving(gs_split_merged_bytes(split), 1);
   double extra = gs_cost_of_moving(stale_bytes, count);
   if (gain > extra && !launch->gathers_again && !plan->needs_answer)

@@ -112,6 +112,26 @@ bool a_variable_that_another_stream_writes() {
   return is_right;
 }
 
+__device__ struct {
+  int least = n, most = -1, step = 3;
+} ends;
+__device__ int large[1 << 16];
+
+__global__ void find_ends() {
+  atomicMin(&ends.least, FLAT + 5);
+  atomicMax(&ends.most, FLAT * ends.step);
+  large[16 * FLAT] += FLAT;
+}
+
+bool members_with_different_operators() {
+  int found[3] = {}, last = 0;
+  for (int round = 0; round < 2; round++)
+    find_ends<<<blocks, block>>>();
+  cudaMemcpyFromSymbol(found, ends, sizeof found);
+  cudaMemcpyFromSymbol(&last, large, sizeof last, sizeof last * 16 * (n - 1));
+  return found[0] == 5 && found[1] == 3 * (n - 1) && found[2] == 3 && last == 2 * (n - 1);
+}
+
 // It is enough that this compiles.
 __global__ void endless(const int *where, int *out) {
   for (;;)
@@ -120,9 +140,9 @@ __global__ void endless(const int *where, int *out) {
 
 int main() {
   int index = 0;
-  for (auto part :
-       {a_loop_that_its_stores_end, links_that_the_launch_makes, a_bound_that_is_loaded_each_time,
-        small_tables_in_one_allocation, a_variable_that_another_stream_writes}) {
+  for (auto part : {a_loop_that_its_stores_end, links_that_the_launch_makes,
+                    a_bound_that_is_loaded_each_time, small_tables_in_one_allocation,
+                    a_variable_that_another_stream_writes, members_with_different_operators}) {
     if (!part()) {
       printf("FAIL: part %d\n", index);
       return 1;
