@@ -130,8 +130,10 @@ private:
         continue;
       // A phi of the slice would have kept the branches before it.
       const BasicBlock *next = slicer.meetingPoint(&block);
-      ReplaceInstWithInst(cast<BasicBlock>(copyOf(&block))->getTerminator(),
-                          BranchInst::Create(next ? cast<BasicBlock>(copyOf(next)) : end));
+      auto *copy = cast<BasicBlock>(copyOf(&block));
+      copy->getTerminator()->eraseFromParent();
+      builder.SetInsertPoint(copy);
+      builder.CreateBr(next ? cast<BasicBlock>(copyOf(next)) : end);
     }
   }
 

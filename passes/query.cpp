@@ -23,7 +23,7 @@ Polynomial takeStride(Polynomial &value) {
     return 0;
   if (variables.size() == 1)
     return std::exchange(value, Atoms::variable(*variables.begin())).factorOf(*variables.begin());
-  int64_t common = 0;
+  int64_t common = value.terms().begin()->second;
   for (const auto &[term, factor] : value.terms())
     common = std::gcd(common, factor);
   common = value.terms().begin()->second < 0 ? -common : common;

@@ -4,7 +4,7 @@
 #include "runtime/submit/scratch.h"
 #include "support/array.h"
 
-static CUresult collect(const gs_parts_job *job, int device, int stage, gs_span *ranges) {
+static CUresult collect(const gs_parts_job *job, int device, int stage, gs_answer *answer) {
   const gs_summary *summary = job->kernel->summary;
   gs_probe_result found[GS_MAX_PROBES];
   GS_TRY(gs_fence_wait_a_while(job->stream->lanes[device]->end));
@@ -12,7 +12,7 @@ static CUresult collect(const gs_parts_job *job, int device, int stage, gs_span 
   GS_TRY(gs_queue_synchronize(job->stream->lanes[device]->queue));
   GS_EACH (access, summary->accesses)
     if (access->stage == stage && found[access->probe].end)
-      ranges[access->probe] =
+      answer->ranges[device * summary->probe_count + access->probe] =
           (gs_span){~found[access->probe].inverted_begin, found[access->probe].end};
   return CUDA_SUCCESS;
 }
@@ -29,7 +29,7 @@ static CUresult run_stage(gs_parts_job job, gs_answer *answer, int stage) {
   }
   GS_TRY(gs_parts_run(&job));
   GS_EACH (part, job.split->parts)
-    GS_TRY(collect(&job, part->device, stage, answer->ranges + (ptrdiff_t)part->device * probes));
+    GS_TRY(collect(&job, part->device, stage, answer));
   return CUDA_SUCCESS;
 }
 
@@ -56,11 +56,11 @@ static bool stays_in_buffers(const gs_answer *answer) {
 bool gs_inspect(gs_answer *answer, gs_parts_job job, const gs_launch *launch, gs_message *reason) {
   const gs_summary *summary = launch->summary;
   *answer = (gs_answer){0};
-  GS_EACH (part, job.split->parts) {
+  GS_EACH (part, job.split->parts)
     arrput(answer->blocks, part->blocks);
-    for (int probe = 0; probe < summary->probe_count; probe++)
-      arrput(answer->ranges, (gs_span){0});
-  }
+  do
+    arrput(answer->ranges, (gs_span){0});
+  while (arrlen(answer->ranges) < arrlen(answer->blocks) * summary->probe_count);
   for (int stage = 1; stage <= summary->stage_count; stage++) {
     gs_split split = gs_plan_stage(launch, answer, stage);
     job.split = &split;

@@ -8,7 +8,7 @@
 
 enum { WIDEST_ELEMENT = 16, MOST_BLOCKS = 2048 };
 
-_Static_assert((int)GS_JOB_RANK == GS_MAX_RANK && (int)GS_JOB_SOURCES == GS_MAX_DEVICES,
+_Static_assert(GS_JOB_RANK - GS_MAX_RANK == 0 && GS_JOB_SOURCES - GS_MAX_DEVICES == 0,
                "a job holds any box, and a source for each device");
 
 extern const char gs_helper_ptx[];

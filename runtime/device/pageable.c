@@ -127,18 +127,18 @@ static void *run_worker(void *data) {
 CUresult gs_pageable_copy(gs_queue queue, CUdeviceptr address, void *host, size_t size,
                           bool uploads) {
   copy work = {gs_devices.at[queue.device].context, queue.stream, address, host, size, uploads, 0};
-  worker workers[MOST_THREADS] = {0};
+  worker workers[MOST_THREADS];
   // Earlier work in the stream may still be writing the source.
   GS_TRY(gs_driver.cuStreamSynchronize(queue.stream));
-  int count = 0;
-  // The first is this thread. Any number of them gets all chunks done.
-  for (; count < thread_count() && (size_t)count * 2 * SLOT_BYTES < size; count++) {
-    char *own = pinned + (size_t)count * 2 * SLOT_BYTES;
-    workers[count] =
-        (worker){.work = &work, .slots = {{.memory = own}, {.memory = own + SLOT_BYTES}}};
-    if (count > 0 && pthread_create(&workers[count].thread, NULL, run_worker, &workers[count]) != 0)
-      break;
+  for (size_t i = 0; i < MOST_THREADS; i++) {
+    char *own = pinned + i % thread_count() * 2 * SLOT_BYTES;
+    workers[i] = (worker){.work = &work, .slots = {{.memory = own}, {.memory = own + SLOT_BYTES}}};
   }
+  // The first is this thread. Any number of them gets all chunks done.
+  int count = 1;
+  while (count < thread_count() && (size_t)count * 2 * SLOT_BYTES < size &&
+         pthread_create(&workers[count].thread, NULL, run_worker, &workers[count]) == 0)
+    count++;
   run_worker(workers);
   CUresult result = workers[0].result;
   for (int i = 1; i < count; i++) {

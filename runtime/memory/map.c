@@ -225,7 +225,7 @@ void gs_map_update(gs_map *map, const gs_run *set, gs_rule *rule, int device) {
   gs_map fresh = NULL;
   combine(&fresh, old, all_of(set), &(operation){rule, device, true});
   ptrdiff_t first = old.at - *map, count = old.end - old.at, rest = arrlen(*map) - first - count;
-  if (count == arrlen(*map)) {
+  if (!*map || count == arrlen(*map)) {
     gs_map_free(map);
     *map = fresh;
     return;

@@ -44,7 +44,10 @@ class Expressions:
             (f"min(max({a}, 0), n - 1)", 120),
             (f"abs({a})", most_a),
             (f"({self.condition(depth - 1)} ? {a} : {b})", either),
-            (f"(int)({self.pick('signed char', 'unsigned char', 'short', 'long')}){a}", most_a + 255),
+            (
+                f"(int)({self.pick('signed char', 'unsigned char', 'short', 'long')}){a}",
+                most_a + 255,
+            ),
             (f"(int)(({a} + big) - (big & ~0U >> (m & 0)))", most_a),
             (f"(int)(({a} + big) % 97)", 97),
             (f"(int)(in[{a}] {self.pick('& 7', '% 23', '>> 28')})", 23),
@@ -92,7 +95,9 @@ class Expressions:
         (start, most), limit = self.bounded(0), self.value(1)
         if self.chance(0.1):
             last = f"{k} + m"
-            return f"for (auto {k} = in + {start} % 99, end = {last}; {k} < end; {k}++) sum += *{k};"
+            return (
+                f"for (auto {k} = in + {start} % 99, end = {last}; {k} < end; {k}++) sum += *{k};"
+            )
         is_do = self.chance(0.2)
         body = self.within(k, most + 120, lambda: self.block(depth - 1, not is_do, effect))
         if is_do:

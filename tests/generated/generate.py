@@ -67,7 +67,7 @@ class Kernel(Expressions):
             lambda: f"((Record *)out)[own].{self.pick('first', 'low', 'high', 'last')} ^= sum;",
             lambda: f"((unsigned char *)out)[{at}] = sum;",
             lambda: "((uint4 *)out)[own] = make_uint4(sum, 1, own, m);",
-            lambda: f"((size_t *)out)[own] = sum * 77777L + ((size_t)in == address_of_in);",
+            lambda: "((size_t *)out)[own] = sum * 77777L + ((size_t)in == address_of_in);",
             lambda: f"memset(out + 3 * own, sum, {self.pick(12, 'm')});",
             lambda: f"memcpy(out + 3 * own, in + {self.value(1)}, {self.pick(8, 'm')});",
             lambda: f"({self.condition(0)} ? out : out - 8000)[own] = sum;",

@@ -11,7 +11,7 @@ bugs=(
   passes/values.cpp 'extreme->isMin() ?' '!extreme->isMin() ?'
   passes/arithmetic.cpp 'roundsDown |= range.min >= 0' 'roundsDown = true'
   passes/bits.cpp 'either - common->polynomial' 'either'
-  passes/merges.cpp 'opcode == Instruction::Sub ? sum' 'false ? sum'
+  passes/merges.cpp 'start.polynomial + *distance' 'start.polynomial'
   passes/wrapping.cpp 'if (known.max > type.max)' 'if (false)'
   passes/query.cpp 'sum.exact = false;' ''
   passes/query.cpp 'at(iteration - 1)' 'at(iteration + 1)'
@@ -36,11 +36,13 @@ is_caught() {
 }
 
 ! is_caught 1 || fail "it fails with no bug: $(cat "$scratch/log")"
+survivors=0
 for ((i = 0; i < ${#bugs[@]}; i += 3)); do
   file=${bugs[i]} text=$(<"$root/${bugs[i]}")
   [[ $text == *"${bugs[i + 1]}"* ]] || fail "$file no longer has '${bugs[i + 1]}'"
   echo "${text/"${bugs[i + 1]}"/"${bugs[i + 2]}"}" >"$copy/$file"
-  is_caught 8 || fail "nothing showed '${bugs[i + 2]}' for '${bugs[i + 1]}'"
-  echo "$file, '${bugs[i + 1]}': $(grep -m 1 -E 'check:|FAIL' "$scratch/log" | cut -c 1-120)"
+  is_caught 8 || survivors=$((survivors + 1))
+  echo "$file, '${bugs[i + 1]}': $(grep -m 1 -E 'check:|FAIL|rror' "$scratch/log" || echo "not caught")" | cut -c 1-160
   cp "$root/$file" "$copy/$file"
 done
+((survivors == 0)) || fail "$survivors bugs went unnoticed"

@@ -42,7 +42,7 @@ static void upload_noise(CUdeviceptr address, int count) {
 
 /// A permutation that moves each index only so far, so that an old answer of an inspector is wrong.
 static void upload_table(void) {
-  int entries[2 * TABLE], turn = below(TABLE), reach = 1 + below(below(2) ? 8 : TABLE);
+  int entries[2 * TABLE] = {0}, turn = below(TABLE), reach = 1 + below(below(2) ? 8 : TABLE);
   for (int i = 0; i < TABLE; i++) {
     int other = i - below(GS_MIN(i + 1, reach));
     entries[i] = entries[other];
