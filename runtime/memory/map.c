@@ -2,8 +2,6 @@
 
 #include "support/array.h"
 
-#include <string.h>
-
 enum { MOST_UNROLLED_PERIODS = 32, MOST_RUNS = 512 };
 
 static const gs_label present = {.devices = 1};
@@ -224,19 +222,22 @@ void gs_map_update(gs_map *map, const gs_run *set, gs_rule *rule, int device) {
   slice old = near(*map, set, 1);
   gs_map fresh = NULL;
   combine(&fresh, old, all_of(set), &(operation){rule, device, true});
-  ptrdiff_t first = old.at - *map, count = old.end - old.at, rest = arrlen(*map) - first - count;
-  if (!*map || count == arrlen(*map)) {
-    gs_map_free(map);
+  if (!*map) {
     *map = fresh;
     return;
   }
+  ptrdiff_t first = old.at - *map, count = old.end - old.at;
   for (ptrdiff_t i = first; i < first + count; i++)
     gs_map_free(&(*map)[i].pattern);
-  arrsetlen(*map, first + arrlenu(fresh) + rest);
-  memmove(*map + first + arrlen(fresh), *map + first + count, rest * sizeof(gs_run));
-  if (fresh)
-    memcpy(*map + first, fresh, arrlenu(fresh) * sizeof(gs_run));
+  if (arrlen(fresh) < count)
+    arrdeln(*map, first, count - arrlen(fresh));
+  for (; count < arrlen(fresh); count++)
+    arrins(*map, first, *fresh);
+  for (ptrdiff_t i = 0; i < arrlen(fresh); i++)
+    (*map)[first + i] = fresh[i];
   arrfree(fresh);
+  if (arrlen(*map) == 0)
+    arrfree(*map);
 }
 
 gs_map gs_map_select(const gs_run *map, const gs_run *set, gs_rule *rule, int device) {

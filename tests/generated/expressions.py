@@ -50,6 +50,7 @@ class Expressions:
             ),
             (f"(int)(({a} + big) - (big & ~0U >> (m & 0)))", most_a),
             (f"(int)(({a} + big) % 97)", 97),
+            (f"((int)({a} + big) {self.pick('% 97', '>> 25')})", 97),
             (f"(int)(in[{a}] {self.pick('& 7', '% 23', '>> 28')})", 23),
             (f"table[{a} & 1023]", 1023),
             (f"({a} + shift)", most_a + 5),
@@ -101,7 +102,8 @@ class Expressions:
         is_do = self.chance(0.2)
         body = self.within(k, most + 120, lambda: self.block(depth - 1, not is_do, effect))
         if is_do:
-            return f"{{ int {k} = 0; do {{ {body} }} while (++{k} < min({limit}, 9)); }}"
+            test = self.pick(f"++{k} < min({limit}, 9)", f"({k} += m) < n")
+            return f"{{ int {k} = 0; do {{ sum += in[9000 + {k}]; {body} }} while ({test}); }}"
         head = self.pick(
             f"int {k} = 0; {k} < m; {k}++",
             f"int {k} = {start} % 50; {k} < min({limit}, 40); {k} += {self.pick(1, 3, 'm')}",

@@ -36,6 +36,8 @@ LINES = [
     "for (int i = x * m; i < min(x * m + m, n); i++) { BODY }",
     "for (int j = 0; j < 3; j++) { int i = (blockIdx.x * 3 + j) * blockDim.x + threadIdx.x; BODY }",
     "int i = (int)(x + big) - (int)big; { BODY }",
+    "if (x < 26) for (int j = 0; j <= x; j++) { int i = x * 26 + j; BODY }",
+    "if (x < 26) for (int j = x; j < 26; j++) { int i = j * 26 + x; BODY }",
 ]
 # Each is different for every i.
 OWN_OF_LINE = ["i", "i", "i", "(700 - i)", "(i % m * (700 / m + 1) + i / m)", "table[i]"]
