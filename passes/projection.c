@@ -65,8 +65,13 @@ bool gs_project(gs_projection *result, __isl_take isl_set *set, const bool *kept
   bool ok = list;
   for (int i = 0; ok && i < isl_basic_set_list_size(list); i++)
     ok = add_piece(result, isl_basic_set_list_get_at(list, i), room);
-  ok = ok && isl_ctx_last_error(isl_set_get_ctx(set)) == isl_error_none &&
-       (result->text = isl_set_to_str(set));
+  ok = ok && isl_ctx_last_error(isl_set_get_ctx(set)) == isl_error_none;
+  if (ok) {
+    // isl's printer crashes if the budget runs out under it.
+    isl_ctx_set_max_operations(isl_set_get_ctx(set), 0);
+    result->text = isl_set_to_str(set);
+    ok = result->text;
+  }
   isl_basic_set_list_free(list);
   isl_set_free(set);
   return ok;

@@ -76,7 +76,7 @@ target_link_libraries(sequence PRIVATE gridsplit gridsplit-support cuda-headers 
 foreach(seed RANGE 1 3)
   gridsplit_test(generated/${seed} ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} ${seed} 60)
 endforeach()
-gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 5
+gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 6
                ${CMAKE_CURRENT_SOURCE_DIR}/generated/hard.cu)
 
 include(cuda.cmake)

@@ -67,3 +67,30 @@ KERNEL(k4_1d) {
   out[blockIdx.x * blockDim.x + threadIdx.x] ^= n;
   out[blockIdx.x * blockDim.x + threadIdx.x] ^= n;
 }
+
+// isl's budget runs out just as it prints one of these sets.
+KERNEL(k5_3d) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x;
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  int z = blockIdx.z * blockDim.z + threadIdx.z;
+  if (x == y || x == y + m) {
+    int own = (z * 500 - y * 31 + x);
+    unsigned sum = own;
+    memcpy(out + 3 * own, in + (int)blockIdx.x, 8);
+    if ((int)((x + big) % 97) > ((z + n - 1) % n)) {
+      if ((unsigned)(int)((y + big) - (big & ~0U >> (m & 0))) < (unsigned)x) {
+        sum = sum * 3 + (in - 16100)[(unsigned)((int)blockDim.x + 16100)];
+      } else {
+        sum = sum * 3 + fetch(in, (int)((table[x & 1023] + big) % 97));
+      }
+      if ((unsigned)min(x, n) < (unsigned)((int)blockIdx.x - (-2)))
+        return;
+    } else {
+      sum = sum * 3 + __ldg(in + z);
+      for (int k1 = 0; k1 != m; k1++) {
+        sum = sum * 3 + ((const unsigned char *)in)[k1];
+      }
+    }
+    memcpy(out + 3 * own, in + (int)(((-3) + big) % 97), m);
+  }
+}
