@@ -1,7 +1,6 @@
 #include "runtime/api/answers.h"
 
 #include "runtime/api/recall.h"
-
 #include "support/array.h"
 
 #include <string.h>

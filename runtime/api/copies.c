@@ -5,7 +5,6 @@
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
 #include "runtime/memory/copies.h"
-
 #include "runtime/report.h"
 #include "support/array.h"
 

@@ -127,6 +127,10 @@ gs_map gs_range_set(gs_range range) {
   return gs_set_of_range((int64_t)(range.span.begin - start), (int64_t)(range.span.end - start));
 }
 
+gs_map gs_box_set(const gs_buffer *buffer, const gs_box *box) {
+  return gs_set_of_box(box, -(int64_t)buffer->span.begin, INT64_MAX);
+}
+
 void gs_range_reset(gs_range range) {
   gs_map all = gs_range_set(range);
   range.buffer->losses++;

@@ -40,6 +40,9 @@ bool gs_next_range(gs_span *rest, gs_range *range);
 
 gs_map gs_range_set(gs_range range);
 
+/// The same for a box of addresses that lies within `buffer`.
+gs_map gs_box_set(const gs_buffer *buffer, const gs_box *box);
+
 /// Spreads the homes of a range evenly over the open devices, and forgets what it held.
 void gs_range_reset(gs_range range);
 

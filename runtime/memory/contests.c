@@ -3,7 +3,7 @@
 #include "runtime/memory/seals.h"
 
 static void write(const gs_contest *contest, gs_rule *rule) {
-  gs_map set = gs_set_of_box(&contest->box, -(int64_t)contest->buffer->span.begin, INT64_MAX);
+  gs_map set = gs_box_set(contest->buffer, &contest->box);
   gs_buffer_write(contest->buffer, set, rule, contest->owner);
   gs_map_free(&set);
 }

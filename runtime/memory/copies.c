@@ -56,7 +56,7 @@ static CUresult copy_patch(const job *work, const gs_patch *patch) {
   GS_TRY(backed_use(&to, target, &box, device, true));
   GS_TRY(source ? gs_submit_copy(work->stream, device, to, from)
                 : gs_submit_upload(work->stream, device, to, (void *)(box.offset - distance)));
-  gs_map set = gs_set_of_box(&box, -(int64_t)target->span.begin, INT64_MAX);
+  gs_map set = gs_box_set(target, &box);
   gs_buffer_write(target, set, gs_holders_write, device);
   gs_map_free(&set);
   return CUDA_SUCCESS;

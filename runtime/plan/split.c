@@ -126,7 +126,7 @@ static bool are_independent(const division *work) {
 }
 
 static void add_contest(division *work, gs_contest contest) {
-  gs_map set = gs_set_of_box(&contest.box, -(int64_t)work->buffer->span.begin, INT64_MAX);
+  gs_map set = gs_box_set(work->buffer, &contest.box);
   EACH_PART (part, work) {
     bool starts_from_it = part == contest.owner || contest.box.combiner.with == GS_STORE;
     if (contest.devices >> part & 1)
