@@ -80,6 +80,12 @@ foreach(run IN ITEMS "bfs 9000" "cg 70 4" "histogram 40000" "jacobi 90 75 4" "km
   gridsplit_passes(samples/${sample} "emulator;gpu" "kernels[0]['reason'] is None and split_launches >= launches / 2"
                    ../samples/${sample} ${arguments})
 endforeach()
+foreach(run IN ITEMS "diffusion 35 19 21 4" "elimination 70 2" "ticks changing 5001 4" "triad 5001")
+  separate_arguments(arguments UNIX_COMMAND ${run})
+  list(POP_FRONT arguments sample)
+  # The last launches of an elimination have one block.
+  gridsplit_passes(samples/${sample} "quick;gpu" "split_launches >= 0.8 * launches > 0" ../samples/${sample} ${arguments})
+endforeach()
 
 gridsplit_program(banded_product cuda/banded_product.cu)
 gridsplit_test(banded_product ${programs}/banded_product.sh ${PROJECT_BINARY_DIR})

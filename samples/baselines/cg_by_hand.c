@@ -9,14 +9,14 @@
 typedef struct band {
   int first, rows;
   CUdeviceptr start, columns, values, x, r, q;
-  CUdeviceptr p; ///< Its own rows, with a halo before and after them.
+  CUdeviceptr b, p; ///< Their own rows, with a halo before and after them.
   CUfunction advance, turn;
 } band;
 
 typedef struct solver {
   team devices;
   int side;
-  double squares;
+  double squares, first_squares;
   band bands[MOST_MEMBERS];
 } solver;
 
@@ -62,13 +62,29 @@ static void turn(solver *s, float beta) {
     if (i < s->devices.count - 1)
       CHECK(cuMemcpyDtoDAsync(own[1].p - halo, own->p + own->rows * sizeof(float) - halo, halo,
                               self->stream));
-    CHECK(cuEventRecord(self->done[0], self->stream));
+    team_mark(&s->devices, i, 0);
   }
+}
+
+static void restart(solver *s) {
+  size_t halo = s->side * sizeof(float);
+  for (int i = 0; i < s->devices.count; i++) {
+    const member *self = team_use(&s->devices, i);
+    const band *own = &s->bands[i];
+    size_t bytes = own->rows * sizeof(float);
+    // The neighbours may still be pushing halos of the old p.
+    team_wait_for_neighbours(&s->devices, i, 0);
+    CHECK(cuMemsetD8Async(own->x, 0, bytes, self->stream));
+    CHECK(cuMemcpyDtoDAsync(own->r, own->b, bytes, self->stream));
+    CHECK(cuMemcpyDtoDAsync(own->p - halo, own->b - halo, bytes + 2 * halo, self->stream));
+  }
+  s->squares = s->first_squares;
 }
 
 static void step(void *state, int index) {
   solver *s = state;
-  (void)index;
+  if (index > 0 && index % steps_in_a_solve(s->side) == 0)
+    restart(s);
   double before = s->squares;
   s->squares = advance(s, (float)(before / multiply(s)));
   turn(s, (float)(s->squares / before));
@@ -88,8 +104,9 @@ static void set_up(solver *s, int index, const float *b) {
   own->x = team_copy(self, zeros, rows);
   own->q = team_copy(self, zeros, rows);
   own->r = team_copy(self, b + own->first, rows);
-  own->p = team_copy(self, b + own->first - s->side, rows + (size_t)2 * s->side) +
-           s->side * sizeof(float);
+  size_t padded = rows + (size_t)2 * s->side, halo = s->side * sizeof(float);
+  own->b = team_copy(self, b + own->first - s->side, padded) + halo;
+  own->p = team_copy(self, b + own->first - s->side, padded) + halo;
   own->advance = load_kernel("cg.ptx", "advance");
   own->turn = load_kernel("cg.ptx", "turn");
   free(start);
@@ -104,6 +121,7 @@ int main(int argc, char **argv) {
   float *noise = random_floats(n, CG_SEED), *padded = calloc(n + (size_t)2 * s.side, sizeof(float));
   for (int i = 0; i < n; i++)
     s.squares += (double)(padded[s.side + i] = noise[i]) * noise[i];
+  s.first_squares = s.squares;
 
   team_open(&s.devices, argc > 1 ? argv[1] : "all", "cg.ptx", "product");
   for (int i = s.devices.count - 1, end = n; i >= 0; end = s.bands[i--].first) {
@@ -115,6 +133,7 @@ int main(int argc, char **argv) {
 
   for (int i = 0; i < s.devices.count; i++)
     team_download(team_use(&s.devices, i), noise + s.bands[i].first, s.bands[i].x, s.bands[i].rows);
+  print_weighted_sum(noise, n);
   print_checksum(noise, n);
   free(noise);
   free(padded);

@@ -13,23 +13,30 @@ typedef struct tally {
   float bins[BINS];
 } tally;
 
-static void count(void *state, int step) {
-  tally *t = state;
-  unsigned totals[BINS] = {0};
-  (void)step;
-  for (int i = 0; i < t->devices.count; i++) {
-    member *self = team_start_sums(&t->devices, i, sizeof totals);
-    CHECK(cuLaunchKernel(self->kernel, HISTOGRAM_BLOCKS / t->devices.count, 1, 1, HISTOGRAM_BLOCK,
-                         1, 1, 0, self->stream,
-                         (void *[]){&t->values[i], &t->counts[i], &self->sums}, NULL));
-    team_fetch_sums(self, sizeof totals);
-  }
+static void start_counting(tally *t, int index) {
+  member *self = team_start_sums(&t->devices, index, BINS * sizeof(unsigned));
+  CHECK(cuLaunchKernel(self->kernel, HISTOGRAM_BLOCKS / t->devices.count, 1, 1, HISTOGRAM_BLOCK, 1,
+                       1, 0, self->stream,
+                       (void *[]){&t->values[index], &t->counts[index], &self->sums}, NULL));
+  team_fetch_sums(self, BINS * sizeof(unsigned));
+}
+
+static void add_up(tally *t) {
   team_wait(t);
   for (int bin = 0; bin < BINS; bin++) {
+    unsigned total = 0;
     for (int i = 0; i < t->devices.count; i++)
-      totals[bin] += ((const unsigned *)t->devices.members[i].fetched_sums)[bin];
-    t->bins[bin] = (float)totals[bin];
+      total += ((const unsigned *)t->devices.members[i].fetched_sums)[bin];
+    t->bins[bin] = (float)total;
   }
+}
+
+static void count(void *state, int step) {
+  tally *t = state;
+  (void)step;
+  for (int i = 0; i < t->devices.count; i++)
+    start_counting(t, i);
+  add_up(t);
 }
 
 int main(int argc, char **argv) {
@@ -38,10 +45,19 @@ int main(int argc, char **argv) {
   float *values = random_floats(n, HISTOGRAM_SEED);
   team_open(&t.devices, argc > 1 ? argv[1] : "all", "histogram.ptx", "count_values");
   for (int i = 0; i < t.devices.count; i++) {
-    long first = n * i / t.devices.count;
-    t.counts[i] = (int)(n * (i + 1) / t.devices.count - first);
-    t.values[i] = team_copy(team_use(&t.devices, i), values + first, t.counts[i]);
+    t.counts[i] = (int)team_share(&t.devices, i, n).count;
+    t.values[i] = team_allocate(&t.devices, i, t.counts[i]);
   }
+
+  double start = microseconds();
+  for (int i = 0; i < t.devices.count; i++) {
+    team_upload(team_use(&t.devices, i), t.values[i], values + team_share(&t.devices, i, n).first,
+                t.counts[i]);
+    start_counting(&t, i);
+  }
+  add_up(&t);
+  print_time("one shot", microseconds() - start);
+
   run_steps(number_argument(argc, argv, 3, 2), count, team_wait, &t);
   print_checksum(t.bins, BINS);
   free(values);

@@ -8,15 +8,15 @@
 
 enum { BODY_BYTES = 4 * sizeof(float) };
 
-typedef struct share {
+typedef struct cluster {
   int first, end;
   CUdeviceptr positions[2], velocities;
-} share;
+} cluster;
 
 typedef struct system {
   team devices;
   int count;
-  share shares[MOST_MEMBERS];
+  cluster clusters[MOST_MEMBERS];
 } system_state;
 
 static void advance(void *state, int step) {
@@ -24,7 +24,7 @@ static void advance(void *state, int step) {
   int in = step % 2, out = 1 - in;
   for (int i = 0; i < s->devices.count; i++) {
     const member *self = team_use(&s->devices, i);
-    share *own = &s->shares[i];
+    cluster *own = &s->clusters[i];
     for (int peer = 0; peer < s->devices.count; peer++)
       if (peer != i)
         CHECK(cuStreamWaitEvent(self->stream, s->devices.members[peer].done[out], 0));
@@ -36,9 +36,9 @@ static void advance(void *state, int step) {
            size = (size_t)(own->end - own->first) * BODY_BYTES;
     for (int peer = 0; peer < s->devices.count; peer++)
       if (peer != i)
-        CHECK(cuMemcpyDtoDAsync(s->shares[peer].positions[out] + offset,
+        CHECK(cuMemcpyDtoDAsync(s->clusters[peer].positions[out] + offset,
                                 own->positions[out] + offset, size, self->stream));
-    CHECK(cuEventRecord(self->done[in], self->stream));
+    team_mark(&s->devices, i, in);
   }
 }
 
@@ -53,16 +53,17 @@ int main(int argc, char **argv) {
   team_open(&s.devices, argc > 1 ? argv[1] : "all", "nbody_by_hand.ptx", "advance_range");
   for (int i = 0; i < s.devices.count; i++) {
     const member *self = team_use(&s.devices, i);
-    share *own = &s.shares[i];
-    own->first = (int)((long)s.count * i / s.devices.count);
-    own->end = (int)((long)s.count * (i + 1) / s.devices.count);
+    cluster *own = &s.clusters[i];
+    share bodies = team_share(&s.devices, i, s.count);
+    own->first = (int)bodies.first;
+    own->end = (int)(bodies.first + bodies.count);
     own->positions[0] = team_copy(self, positions, floats);
     CHECK(cuMemAlloc(&own->positions[1], floats * sizeof(float)));
     own->velocities = team_copy(self, velocities, floats);
   }
   run_steps(steps, advance, team_wait, &s);
 
-  team_download(team_use(&s.devices, 0), positions, s.shares[0].positions[steps % 2], floats);
+  team_download(team_use(&s.devices, 0), positions, s.clusters[0].positions[steps % 2], floats);
   print_checksum(positions, floats);
   free(positions);
   free(velocities);

@@ -77,6 +77,17 @@ void team_wait(void *state) {
     CHECK(cuStreamSynchronize(team_use(devices, i)->stream));
 }
 
+share team_share(const team *devices, int index, size_t total) {
+  size_t first = total * index / devices->count;
+  return (share){first, total * (index + 1) / devices->count - first};
+}
+
+void team_mark(const team *devices, int index, int parity) {
+  const member *self = &devices->members[index];
+  if (devices->count > 1)
+    CHECK(cuEventRecord(self->done[parity], self->stream));
+}
+
 void team_wait_for_neighbours(const team *devices, int index, int parity) {
   const member *self = &devices->members[index];
   if (index > 0)
@@ -103,10 +114,47 @@ double team_total(team *devices) {
   return total;
 }
 
+CUgraphExec team_capture(team *devices, int first, int steps, step_function *step) {
+  const member *origin = team_use(devices, 0);
+  CHECK(cuStreamBeginCapture(origin->stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  for (int i = 0; i < devices->count; i++) {
+    const member *self = team_use(devices, i);
+    if (i > 0)
+      CHECK(cuStreamWaitEvent(self->stream, origin->done[0], 0));
+    // Captured work may wait only for events that were recorded in the capture.
+    team_mark(devices, i, 0);
+    team_mark(devices, i, 1);
+  }
+  for (int index = first; index < first + steps; index++)
+    step(devices, index);
+  for (int i = 1; i < devices->count; i++) {
+    CUevent done = team_use(devices, i)->done[0];
+    team_mark(devices, i, 0);
+    CHECK(cuStreamWaitEvent(team_use(devices, 0)->stream, done, 0));
+  }
+  CUgraph graph = NULL;
+  CUgraphExec executable = NULL;
+  CHECK(cuStreamEndCapture(origin->stream, &graph));
+  CHECK(cuGraphInstantiate(&executable, graph, 0));
+  CHECK(cuGraphDestroy(graph));
+  return executable;
+}
+
+CUdeviceptr team_allocate(team *devices, int index, size_t count) {
+  CUdeviceptr address = 0;
+  team_use(devices, index);
+  CHECK(cuMemAlloc(&address, count * sizeof(float)));
+  return address;
+}
+
+void team_upload(const member *to, CUdeviceptr address, const void *values, size_t count) {
+  CHECK(cuMemcpyHtoDAsync(address, values, count * sizeof(float), to->stream));
+}
+
 CUdeviceptr team_copy(const member *to, const void *values, size_t count) {
   CUdeviceptr address = 0;
   CHECK(cuMemAlloc(&address, count * sizeof(float)));
-  CHECK(cuMemcpyHtoDAsync(address, values, count * sizeof(float), to->stream));
+  team_upload(to, address, values, count);
   CHECK(cuStreamSynchronize(to->stream));
   return address;
 }

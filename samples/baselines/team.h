@@ -25,6 +25,15 @@ void team_open(team *devices, const char *which, const char *file, const char *k
 /// Makes the member's context current.
 member *team_use(team *devices, int index);
 
+typedef struct share {
+  size_t first, count;
+} share;
+
+/// The member's part of `total` things that are shared out evenly and in order.
+share team_share(const team *devices, int index, size_t total);
+
+/// Records the member's event, unless there is no one to wait for it.
+void team_mark(const team *devices, int index, int parity);
 void team_wait_for_neighbours(const team *devices, int index, int parity);
 
 /// Like team_use, and queues the zeroing of the member's sums.
@@ -36,6 +45,14 @@ double team_total(team *devices);
 /// `state` starts with a team.
 void team_wait(void *state);
 
-/// A new allocation with `count` four-byte values.
+/// Captures `steps` steps from `first` on, across all the streams, to launch on the first member's.
+/// Their state starts with the team. Afterwards an event must be recorded before it is waited for.
+CUgraphExec team_capture(team *devices, int first, int steps, step_function *step);
+
+/// Counts are of four-byte values.
+CUdeviceptr team_allocate(team *devices, int index, size_t count);
+/// Does not wait for the values to arrive.
+void team_upload(const member *to, CUdeviceptr address, const void *values, size_t count);
+/// A new allocation, with the values in it.
 CUdeviceptr team_copy(const member *to, const void *values, size_t count);
 void team_download(const member *from, float *values, CUdeviceptr address, size_t count);

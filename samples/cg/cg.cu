@@ -1,4 +1,5 @@
 // Conjugate gradient on a sparse matrix. The host reads two sums in each step.
+// A long run solves the same system several times.
 // usage: cg [SIDE [STEPS]], for SIDE * SIDE rows
 #include "../common/runtime_sample.h"
 #include "kernels.cu"
@@ -17,14 +18,22 @@ int main(int argc, char **argv) {
   free(noise);
 
   int *d_start = to_device(start), *d_columns = to_device(columns);
-  float *d_values = to_device(values), *r = to_device(b), *p = to_device(b);
+  float *d_values = to_device(values), *d_b = to_device(b), *r = to_device(b), *p = to_device(b);
   float *x = to_device(std::vector<float>(n)), *q = to_device(std::vector<float>(n));
   double *sum = to_device(std::vector<double>(1)), squares = 0;
   for (double each : b)
     squares += each * each;
-  double scale = std::sqrt(squares);
+  double first_squares = squares, scale = std::sqrt(squares);
 
+  int taken = 0;
   run_steps(steps, [&] {
+    if (taken++ == steps_in_a_solve(side)) {
+      CHECK(cudaMemsetAsync(x, 0, n * sizeof *x));
+      copy(r, d_b, n, cudaMemcpyDeviceToDevice);
+      copy(p, d_b, n, cudaMemcpyDeviceToDevice);
+      squares = first_squares;
+      taken = 1;
+    }
     CHECK(cudaMemsetAsync(sum, 0, sizeof *sum));
     product<<<blocks, CG_BLOCK>>>(d_start, d_columns, d_values, p, p, q, sum, n);
     auto alpha = static_cast<float>(squares / to_host(sum, 1)[0]);
@@ -45,6 +54,7 @@ int main(int argc, char **argv) {
     true_squares += left * left;
   }
   printf("residual: %.4g\n", std::sqrt(true_squares) / scale);
+  print_weighted_sum(solution.data(), n);
   print_checksum(solution.data(), n);
   return verdict(std::fabs(std::sqrt(true_squares) - std::sqrt(squares)) < 0.01 * scale);
 }

@@ -1,6 +1,8 @@
 // The matrix of the conjugate gradient sample: a five-point Laplacian on a square, with a shift.
 #pragma once
 
+#include <stdio.h>
+
 enum { CG_BLOCK = 256, CG_SEED = 5, MOST_IN_A_ROW = 5 };
 
 /// Writes the rows from `first` to before `end` in CSR form, and returns the number of entries.
@@ -17,4 +19,17 @@ static inline int make_rows(int side, int first, int end, int *start, int *colum
       }
   }
   return start[end - first] = entries;
+}
+
+/// The solver starts again after this many steps, well before its residual underflows.
+static inline int steps_in_a_solve(int side) {
+  return side < 500 ? side : 500;
+}
+
+/// Sums by atomics may be regrouped, so two right solutions need agree only in this, and roughly.
+static inline void print_weighted_sum(const float *solution, int rows) {
+  double sum = 0;
+  for (int row = 0; row < rows; row++)
+    sum += (double)solution[row] * (row % 7 - 2);
+  printf("weighted sum: %.12g\n", sum);
 }

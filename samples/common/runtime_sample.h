@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <vector>
 
 extern "C" {
@@ -16,23 +17,54 @@ inline void check(cudaError_t error, const char *call) {
   }
 }
 
+/// Owns what new_floats or random_floats gave.
+struct Floats : std::unique_ptr<float[], void (*)(void *)> {
+  explicit Floats(float *values) : unique_ptr(values, free) {}
+};
+
+template <typename T> T *on_device(size_t count) {
+  T *values = nullptr;
+  CHECK(cudaMalloc(&values, count * sizeof(T)));
+  return values;
+}
+
+template <typename T> void copy(T *to, const T *from, size_t count, cudaMemcpyKind kind) {
+  CHECK(cudaMemcpy(to, from, count * sizeof(T), kind));
+}
+
+template <typename T> T *to_device(const T *values, size_t count) {
+  T *on = on_device<T>(count);
+  copy(on, values, count, cudaMemcpyHostToDevice);
+  return on;
+}
+
 template <typename T> T *to_device(const std::vector<T> &values) {
-  T *copy = nullptr;
-  CHECK(cudaMalloc(&copy, values.size() * sizeof(T)));
-  CHECK(cudaMemcpy(copy, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
-  return copy;
+  return to_device(values.data(), values.size());
 }
 
 template <typename T> std::vector<T> to_host(const T *values, size_t count) {
-  std::vector<T> copy(count);
-  CHECK(cudaMemcpy(copy.data(), values, count * sizeof(T), cudaMemcpyDeviceToHost));
-  return copy;
+  std::vector<T> result(count);
+  copy(result.data(), values, count, cudaMemcpyDeviceToHost);
+  return result;
+}
+
+inline void wait_for_device(void * = nullptr) {
+  CHECK(cudaDeviceSynchronize());
 }
 
 template <typename Step> void run_steps(int steps, Step step) {
   run_steps(
-      steps, [](void *state, int) { (*static_cast<Step *>(state))(); },
-      [](void *) { CHECK(cudaDeviceSynchronize()); }, &step);
+      steps, [](void *state, int) { (*static_cast<Step *>(state))(); }, wait_for_device, &step);
+}
+
+/// Times `work`, which ends with a download, once. Its kernel is loaded first.
+template <typename Kernel, typename Work> void run_once(Kernel *kernel, Work work) {
+  cudaFuncAttributes attributes;
+  CHECK(cudaFuncGetAttributes(&attributes, kernel));
+  wait_for_device();
+  double start = microseconds();
+  work();
+  print_time("one shot", microseconds() - start);
 }
 
 inline int verdict(bool is_right) {

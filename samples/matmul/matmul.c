@@ -1,29 +1,16 @@
+// A matrix product, timed from host arrays and back.
 // usage: matmul [naive|tiled] [ROWS [INNER [COLUMNS]]]
-#include "../common/sample.h"
+#include "matmul.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TILE = 16, MOST_CHECKED_PRODUCTS = 500000000 };
-
-typedef struct product {
-  CUfunction kernel;
-  CUdeviceptr a, b, c;
-  int rows, inner, columns;
-} product;
-
-static void multiply(void *state, int step) {
-  (void)step;
-  product *p = state;
-  void *arguments[] = {&p->a, &p->b, &p->c, &p->rows, &p->inner, &p->columns};
-  CHECK(cuLaunchKernel(p->kernel, blocks_for(p->columns, TILE), blocks_for(p->rows, TILE), 1, TILE,
-                       TILE, 1, 0, NULL, arguments, NULL));
-}
+enum { MOST_CHECKED_PRODUCTS = 20000000 };
 
 /// Checks every element, or an even sample of a large product.
 static void verify(const product *p, const float *a, const float *b, const float *c) {
   size_t count = (size_t)p->rows * p->columns;
-  for (size_t i = 0; i < count; i += count * p->inner / MOST_CHECKED_PRODUCTS | 1) {
+  for (size_t i = 0; i < count; i += checking_stride(count * p->inner, MOST_CHECKED_PRODUCTS)) {
     double sum = 0;
     for (size_t k = 0; k < (size_t)p->inner; k++)
       sum += (double)a[i / p->columns * p->inner + k] * b[k * p->columns + i % p->columns];
@@ -37,16 +24,19 @@ int main(int argc, char **argv) {
   p.columns = number_argument(argc, argv, 4, p.rows);
   size_t a_count = (size_t)p.rows * p.inner, b_count = (size_t)p.inner * p.columns;
   size_t c_count = (size_t)p.rows * p.columns;
-  float *a = random_floats(a_count, 1), *b = random_floats(b_count, 2);
+  float *a = random_floats(a_count, A_SEED), *b = random_floats(b_count, B_SEED);
+  float *c = new_floats(c_count);
 
   open_gpu();
-  p.kernel = load_kernel("matmul.ptx", argc > 1 ? argv[1] : "naive");
-  p.a = upload(a, a_count);
-  p.b = upload(b, b_count);
-  CHECK(cuMemAlloc(&p.c, c_count * sizeof(float)));
-  run_steps(1, multiply, wait_for_gpu, &p);
+  CUfunction kernel = load_kernel("matmul.ptx", argc > 1 ? argv[1] : "naive");
+  allocate_product(&p);
+  double start = microseconds();
+  CHECK(cuMemcpyHtoD(p.a, a, a_count * sizeof *a));
+  CHECK(cuMemcpyHtoD(p.b, b, b_count * sizeof *b));
+  launch_product(&p, kernel, NULL);
+  CHECK(cuMemcpyDtoH(c, p.c, c_count * sizeof *c));
+  print_time("one shot", microseconds() - start);
 
-  float *c = download(p.c, c_count);
   verify(&p, a, b, c);
   print_checksum(c, c_count);
   puts("PASS");

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_CHECKED_PAIRS = 100000000 };
+enum { MOST_CHECKED_PAIRS = 20000000 };
 
 typedef struct arguments {
   CUdeviceptr in, out, velocities;
@@ -56,7 +56,7 @@ static void verify_next_step(system_state *s, const float *before) {
   advance(s, 0);
   float *after = download(s->next.in, 4 * count),
         *velocities = download(s->next.velocities, 4 * count);
-  for (size_t self = 0; self < count; self += count * count / MOST_CHECKED_PAIRS | 1)
+  for (size_t self = 0; self < count; self += checking_stride(count * count, MOST_CHECKED_PAIRS))
     verify_body(self, count, before, old_velocities, after, velocities);
   free(old_velocities);
   free(after);

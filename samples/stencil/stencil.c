@@ -51,6 +51,17 @@ static void verify(const grid *g, float *cells, int steps, const float *result) 
   free(next);
 }
 
+/// Repeats the last step on the CPU, for an even sample of the cells.
+static void verify_last_step(const grid *g, const float *before, const float *result) {
+  size_t count = (size_t)g->width * g->height;
+  int reach = g->points == 5 ? 1 : 2;
+  for (size_t i = 0; i < count; i += checking_stride(count, MOST_CHECKED_CELLS)) {
+    bool moves =
+        is_inner(i % g->width, g->width, reach) && is_inner(i / g->width, g->height, reach);
+    expect_close(result[i], moves ? average(g, &before[i]) : before[i], i);
+  }
+}
+
 int main(int argc, char **argv) {
   grid g = {.points = number_argument(argc, argv, 1, 5),
             .width = number_argument(argc, argv, 2, 1000)};
@@ -73,9 +84,9 @@ int main(int argc, char **argv) {
   if ((double)count * g.points * steps <= most_checked_reads) {
     verify(&g, start, steps, result);
   } else {
-    // The CPU would take too long, so it repeats only the last step.
+    CHECK(cuMemcpyDtoH(start, g.buffers[1 - steps % 2], count * sizeof *start));
+    verify_last_step(&g, start, result);
     free(start);
-    verify(&g, download(g.buffers[1 - steps % 2], count), 1, result);
   }
   print_checksum(result, count);
   puts("PASS");
