@@ -86,6 +86,7 @@ foreach(run IN ITEMS "diffusion 35 19 21 4" "elimination 70 2" "ticks changing 5
   # The last launches of an elimination have one block.
   gridsplit_passes(samples/${sample} "quick;gpu" "split_launches >= 0.8 * launches > 0" ../samples/${sample} ${arguments})
 endforeach()
+gridsplit_test(benchmark ${programs}/benchmark.sh ${PROJECT_BINARY_DIR})
 
 gridsplit_program(banded_product cuda/banded_product.cu)
 gridsplit_test(banded_product ${programs}/banded_product.sh ${PROJECT_BINARY_DIR})
