@@ -4,6 +4,7 @@ import math
 import os
 import re
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,29 +33,36 @@ class Runner:
         program, *arguments = run.command.split()
         start = time.perf_counter()
         try:
-            done = subprocess.run(
+            process = subprocess.Popen(
                 [str(self.build / "samples" / program), *arguments],
                 env=self.environment(run),
-                capture_output=True,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 text=True,
                 errors="replace",
-                timeout=self.timeout,
             )
-        except subprocess.TimeoutExpired:
-            outcome.error = f"took over {self.timeout:g} seconds"
-            return
         except OSError as error:
             outcome.error = f"did not start: {error.strerror}"
             return
-        lines = {PROCESS: f"{1e6 * (time.perf_counter() - start):.0f}"}
-        lines.update(re.findall(r"^(.+?): (.*)$", done.stdout, re.MULTILINE))
-        if done.returncode != 0:
-            last_words = done.stdout.splitlines()[-1:] + done.stderr.splitlines()[-2:]
-            outcome.error = f"ended with status {done.returncode}: {' / '.join(last_words)}"
+        # subprocess's own timeout polls for the exit, which can add 50 ms to a process's time.
+        watchdog = threading.Timer(self.timeout, process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        stdout, stderr = process.communicate()
+        seconds = time.perf_counter() - start
+        watchdog.cancel()
+
+        lines = {PROCESS: f"{1e6 * seconds:.0f}"}
+        lines.update(re.findall(r"^(.+?): (.*)$", stdout, re.MULTILINE))
+        if seconds >= self.timeout:
+            outcome.error = f"took over {self.timeout:g} seconds"
+        elif process.returncode != 0:
+            last_words = stdout.splitlines()[-1:] + stderr.splitlines()[-2:]
+            outcome.error = f"ended with status {process.returncode}: {' / '.join(last_words)}"
         elif figure not in lines:
             outcome.error = f"printed no '{figure}'"
         else:
-            outcome.rounds.append(lines | ({"stderr": done.stderr} if done.stderr else {}))
+            outcome.rounds.append(lines | ({"stderr": stderr} if stderr else {}))
 
     def measure(self, row: Row, runs: list[Run], earlier: RowResult | None) -> RowResult:
         """Runs `runs`, and takes the row's others from `earlier` if they have not changed."""
