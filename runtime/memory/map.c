@@ -30,11 +30,11 @@ void gs_map_free(gs_map *map) {
   arrfree(*map);
 }
 
-static gs_map copy_of(const gs_run *map) {
+gs_map gs_map_copy(const gs_run *map) {
   gs_map copy = NULL;
   GS_EACH (run, map) {
     arrput(copy, *run);
-    arrlast(copy).pattern = copy_of(run->pattern);
+    arrlast(copy).pattern = gs_map_copy(run->pattern);
   }
   return copy;
 }
@@ -47,7 +47,7 @@ static bool same_runs(slice a, slice b);
 
 static bool same_filling(const gs_run *a, const gs_run *b) {
   return a->period == b->period && same_label(a->label, b->label) &&
-         same_runs(all_of(a->pattern), all_of(b->pattern));
+         gs_map_equals(a->pattern, b->pattern);
 }
 
 static bool same_runs(slice a, slice b) {
@@ -55,6 +55,10 @@ static bool same_runs(slice a, slice b) {
     if (a.at->begin != b.at->begin || a.at->end != b.at->end || !same_filling(a.at, b.at))
       return false;
   return a.at == a.end && b.at == b.end;
+}
+
+bool gs_map_equals(const gs_run *a, const gs_run *b) {
+  return same_runs(all_of(a), all_of(b));
 }
 
 static void append(gs_map *map, gs_run run);
@@ -197,7 +201,7 @@ static void combine(gs_map *result, slice map, slice set, const operation *how) 
       return;
     if (!chosen.pattern && !chosen.label.devices) {
       if (how->keeps_the_rest) {
-        old.pattern = copy_of(old.pattern);
+        old.pattern = gs_map_copy(old.pattern);
         append(result, old);
       }
     } else if (old.pattern || chosen.pattern) {

@@ -35,6 +35,11 @@ void gs_map_update(gs_map *map, const gs_run *set, gs_rule *rule, int device);
 /// What `rule` makes of the bytes in `set`, and no others.
 gs_map gs_map_select(const gs_run *map, const gs_run *set, gs_rule *rule, int device);
 
+gs_map gs_map_copy(const gs_run *map);
+
+/// Whether the two have the same runs. Maps that give the same labels by other runs are unequal.
+bool gs_map_equals(const gs_run *a, const gs_run *b);
+
 void gs_map_free(gs_map *map);
 
 /// Whether an operation on the two would take long: their periods do not divide each other, or the
