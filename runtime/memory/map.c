@@ -2,13 +2,28 @@
 
 #include "support/array.h"
 
+#include <string.h>
+
 enum { MOST_UNROLLED_PERIODS = 32, MOST_RUNS = 512 };
+
+// A launch makes and drops hundreds of small maps, so their storage is used again.
+enum { MOST_SPARES = 256, LARGEST_SPARE = 32 };
+static gs_map spares[MOST_SPARES];
+static int spare_count;
 
 static const gs_label present = {.devices = 1};
 
 typedef struct slice {
   const gs_run *at, *end;
 } slice;
+
+/// A range that lies within one run, or one gap. Pointing at the run is far faster than copying it.
+typedef struct piece {
+  int64_t begin, end;
+  const gs_run *of;
+} piece;
+
+static const gs_run gap;
 
 typedef struct operation {
   gs_rule *rule;
@@ -24,18 +39,62 @@ static slice only(const gs_run *run) {
   return (slice){run, run + 1};
 }
 
+/// Drops the runs that are over at `begin`.
+static inline slice from(slice runs, int64_t begin) {
+  for (const gs_run *high = runs.end; runs.at != high && runs.at->end <= begin;) {
+    const gs_run *middle = runs.at + (size_t)(high - runs.at) / 2;
+    if (middle->end <= begin)
+      runs.at = middle + 1;
+    else
+      high = middle;
+  }
+  return runs;
+}
+
+/// The run or the gap that starts at `begin`, cut short at `end`. No run may be over by `begin`.
+static inline piece take(slice *runs, int64_t begin, int64_t end) {
+  const gs_run *run = runs->at;
+  if (run == runs->end || run->begin > begin)
+    return (piece){begin, run == runs->end ? end : GS_MIN(run->begin, end), &gap};
+  return (piece){begin, GS_MIN(run->end, end), runs->at++};
+}
+
+/// Loops over the runs and gaps from `first` up to `limit`.
+#define EACH_PIECE(item, runs, first, limit)                                                       \
+  slice item##_rest = from(runs, first);                                                           \
+  for (piece item = {.end = (first)};                                                              \
+       (item).end < (limit) && ((item) = take(&item##_rest, (item).end, limit), true);)
+
+static inline gs_run *grow(gs_map *map, ptrdiff_t count) {
+  if (!*map && spare_count > 0)
+    *map = spares[--spare_count];
+  return arraddnptr(*map, count);
+}
+
+/// Leaves the patterns, which now belong elsewhere.
+static inline void free_storage(gs_map map) {
+  GS_CLEAR(map);
+  if (map && spare_count < MOST_SPARES && arrcap(map) <= LARGEST_SPARE)
+    spares[spare_count++] = map;
+  else
+    arrfree(map);
+}
+
 void gs_map_free(gs_map *map) {
   GS_EACH (run, *map)
-    gs_map_free(&run->pattern);
-  arrfree(*map);
+    if (run->pattern)
+      gs_map_free(&run->pattern);
+  free_storage(*map);
+  *map = NULL;
 }
 
 gs_map gs_map_copy(const gs_run *map) {
   gs_map copy = NULL;
-  GS_EACH (run, map) {
-    arrput(copy, *run);
-    arrlast(copy).pattern = gs_map_copy(run->pattern);
-  }
+  if (arrlen(map) > 0)
+    memcpy(grow(&copy, arrlen(map)), map, arrlenu(map) * sizeof *map);
+  GS_EACH (run, copy)
+    if (run->pattern)
+      run->pattern = gs_map_copy(run->pattern);
   return copy;
 }
 
@@ -47,7 +106,7 @@ static bool same_runs(slice a, slice b);
 
 static bool same_filling(const gs_run *a, const gs_run *b) {
   return a->period == b->period && same_label(a->label, b->label) &&
-         gs_map_equals(a->pattern, b->pattern);
+         (!a->pattern || gs_map_equals(a->pattern, b->pattern));
 }
 
 static bool same_runs(slice a, slice b) {
@@ -58,24 +117,45 @@ static bool same_runs(slice a, slice b) {
 }
 
 bool gs_map_equals(const gs_run *a, const gs_run *b) {
-  return same_runs(all_of(a), all_of(b));
+  return arrlen(a) == arrlen(b) && same_runs(all_of(a), all_of(b));
 }
 
-static void append(gs_map *map, gs_run run);
+static void append(gs_map *map, gs_run *run);
+
+static inline void append_plain(gs_map *map, int64_t begin, int64_t end, gs_label label) {
+  if (same_label(label, gap.label))
+    return;
+  gs_run *last = arrlen(*map) > 0 ? &arrlast(*map) : NULL;
+  if (last && (last->pattern || (last->end == begin && same_label(last->label, label))))
+    append(map, &(gs_run){begin, end, label, 0, NULL});
+  else
+    *grow(map, 1) = (gs_run){begin, end, label, 0, NULL};
+}
+
+static void append_moved(gs_map *map, slice runs, int64_t shift, int64_t begin, int64_t end);
+
+static gs_map moved_pattern(const gs_run *run, int64_t shift) {
+  int64_t turn = shift ? shift % run->period : 0;
+  if (turn == 0)
+    return gs_map_copy(run->pattern);
+  turn += turn < 0 ? run->period : 0;
+  gs_map pattern = NULL;
+  append_moved(&pattern, all_of(run->pattern), turn - run->period, 0, run->period);
+  append_moved(&pattern, all_of(run->pattern), turn, 0, run->period);
+  return pattern;
+}
 
 /// Appends what lies in [begin, end) of `runs` after they are moved by `shift`.
 static void append_moved(gs_map *map, slice runs, int64_t shift, int64_t begin, int64_t end) {
-  for (const gs_run *run = runs.at; run != runs.end; run++) {
-    gs_run moved = {GS_MAX(run->begin + shift, begin), GS_MIN(run->end + shift, end), run->label,
-                    run->period, NULL};
-    if (moved.begin >= moved.end)
-      continue;
-    if (run->pattern) {
-      int64_t turn = (shift % run->period + run->period) % run->period;
-      append_moved(&moved.pattern, all_of(run->pattern), turn - run->period, 0, run->period);
-      append_moved(&moved.pattern, all_of(run->pattern), turn, 0, run->period);
-    }
-    append(map, moved);
+  if (begin >= end)
+    return;
+  runs = from(runs, begin - shift);
+  for (const gs_run *run = runs.at; run != runs.end && run->begin + shift < end; run++) {
+    int64_t first = GS_MAX(run->begin + shift, begin), limit = GS_MIN(run->end + shift, end);
+    if (run->pattern)
+      append(map, &(gs_run){first, limit, {0}, run->period, moved_pattern(run, shift)});
+    else
+      append_plain(map, first, limit, run->label);
   }
 }
 
@@ -89,6 +169,19 @@ static void append_unrolled(gs_map *map, const gs_run *run, int64_t begin, int64
 static bool carries_on(const gs_run *run, int64_t begin, int64_t end, slice expected) {
   if (!run->pattern || end - begin > run->period)
     return false;
+  // The first bytes nearly always tell.
+  int64_t phase = begin % run->period;
+  slice inner = from(all_of(run->pattern), phase), rest = expected;
+  piece given = take(&inner, phase, run->period), wanted = take(&rest, begin, end);
+  if (!given.of->pattern && !wanted.of->pattern) {
+    int64_t given_end = GS_MIN(begin + (given.end - phase), end);
+    if (!same_label(given.of->label, wanted.of->label) || given_end > wanted.end)
+      return false;
+    if (given_end == end)
+      return true;
+    if (given_end < wanted.end && given.end < run->period)
+      return false;
+  }
   gs_map unrolled = NULL;
   append_unrolled(&unrolled, run, begin, end);
   bool same = same_runs(all_of(unrolled), expected);
@@ -114,40 +207,43 @@ static bool absorb(gs_run *later, gs_run *earlier) {
 }
 
 /// Takes the run's pattern. Keeps the map short: a run that repeats is longer than its period.
-static void append(gs_map *map, gs_run run) {
-  if (arrlen(run.pattern) == 1 && run.pattern->end - run.pattern->begin == run.period &&
-      run.period % GS_MAX(run.pattern->period, 1) == 0) {
-    gs_run inner = arrpop(run.pattern);
-    arrfree(run.pattern);
-    run = (gs_run){run.begin, run.end, inner.label, inner.period, inner.pattern};
+static void append(gs_map *map, gs_run *run) {
+  gs_run *inner = run->pattern;
+  if (arrlen(inner) == 1 && inner->end - inner->begin == run->period &&
+      (!inner->pattern || run->period % inner->period == 0)) {
+    *run = (gs_run){run->begin, run->end, inner->label, inner->period, inner->pattern};
+    free_storage(inner);
   }
-  if (arrlen(run.pattern) == 0 ? same_label(run.label, (gs_label){0})
-                               : run.end - run.begin <= run.period) {
-    if (run.pattern)
-      append_unrolled(map, &run, run.begin, run.end);
-    gs_map_free(&run.pattern);
+  if (arrlen(run->pattern) == 0 ? same_label(run->label, gap.label)
+                                : run->end - run->begin <= run->period) {
+    if (run->pattern)
+      append_unrolled(map, run, run->begin, run->end);
+    gs_map_free(&run->pattern);
     return;
   }
-  while (arrlen(*map) > 0 && absorb(&run, &arrlast(*map)))
+  while (arrlen(*map) > 0 && absorb(run, &arrlast(*map)))
     gs_map_free(&(*map)[--stbds_header(*map)->length].pattern);
-  arrput(*map, run);
+  *grow(map, 1) = *run;
 }
 
 gs_map gs_set_of_range(int64_t begin, int64_t end) {
   gs_map set = NULL;
   if (begin < end)
-    arrput(set, ((gs_run){begin, end, present, 0, NULL}));
+    *grow(&set, 1) = (gs_run){begin, end, present, 0, NULL};
   return set;
 }
 
 gs_map gs_set_of_box(const gs_box *box, int64_t shift, int64_t size) {
+  int64_t begin = box->offset + shift;
+  if (box->rank == 0)
+    return gs_set_of_range(GS_MAX(begin, 0), GS_MIN(begin + box->width, size));
   gs_map inner = gs_set_of_range(0, box->width), set = NULL;
   for (int i = 0; i < box->rank; i++) {
     gs_run rows = {0, gs_box_extent(box, i + 1), {0}, box->steps[i].stride, inner};
     inner = NULL;
-    append(&inner, rows);
+    append(&inner, &rows);
   }
-  append_moved(&set, all_of(inner), box->offset + shift, 0, size);
+  append_moved(&set, all_of(inner), begin, 0, size);
   gs_map_free(&inner);
   return set;
 }
@@ -155,98 +251,165 @@ gs_map gs_set_of_box(const gs_box *box, int64_t shift, int64_t size) {
 /// Of a longer period and a shorter one, which is 0 for a run that does not repeat.
 static int64_t common_period(int64_t longer, int64_t shorter) {
   int64_t product = 0;
-  if (shorter == 0)
+  if (shorter == 0 || shorter == longer)
     return longer;
   return __builtin_mul_overflow(longer / gs_gcd(longer, shorter), shorter, &product) ? INT64_MAX
                                                                                      : product;
 }
 
-static void combine(gs_map *result, slice map, slice set, const operation *how);
-
-/// The two runs have the same ends, and at least one repeats.
-static void combine_repeating(gs_map *result, gs_run old, gs_run set, const operation *how) {
-  gs_run *longer = old.period >= set.period ? &old : &set;
-  gs_run repeated = {old.begin, old.end, {0}, 0, NULL};
-  repeated.period = common_period(longer->period, GS_MIN(old.period, set.period));
-  bool repeats = repeated.period < old.end - old.begin;
-  if (repeats) {
-    old.begin = set.begin = 0;
-    old.end = set.end = repeated.period;
-  }
-  gs_map unrolled = NULL;
-  append_unrolled(&unrolled, longer, old.begin, old.end);
-  combine(repeats ? &repeated.pattern : result, longer == &old ? all_of(unrolled) : only(&old),
-          longer == &set ? all_of(unrolled) : only(&set), how);
-  gs_map_free(&unrolled);
-  if (repeats)
-    append(result, repeated);
+static bool is_in_set(const gs_run *run) {
+  return run->pattern || run->label.devices;
 }
 
-/// The run or the gap that starts at `begin`, without the runs that are over by then.
-static gs_run take(slice *runs, int64_t begin) {
-  while (runs->at != runs->end && runs->at->end <= begin)
-    runs->at++;
-  if (runs->at == runs->end || runs->at->begin > begin)
-    return (gs_run){.begin = begin, .end = runs->at == runs->end ? INT64_MAX : runs->at->begin};
-  gs_run run = *runs->at;
-  run.begin = begin;
-  return run;
+/// False only if the run's pattern has nothing in [begin, end).
+static bool may_reach(const gs_run *run, int64_t begin, int64_t end) {
+  int64_t phase = begin % run->period;
+  slice later = from(all_of(run->pattern), phase);
+  int64_t next = later.at == later.end ? run->period + run->pattern->begin : later.at->begin;
+  return next - phase < end - begin;
+}
+
+static bool pattern_may_matter(const gs_run *old, const gs_run *chosen, const operation *how);
+
+/// False only if the operation neither changes nor selects any byte of `old` that is in `chosen`.
+/// Most find the bytes as they should be, and this learns that without building a map.
+static inline bool may_matter(piece old, const gs_run *chosen, const operation *how) {
+  if (old.of->pattern)
+    return pattern_may_matter(old.of, chosen, how);
+  return (!chosen->pattern || may_reach(chosen, old.begin, old.end)) &&
+         !same_label(how->rule(old.of->label, how->device),
+                     (how->keeps_the_rest ? old.of : &gap)->label);
+}
+
+static bool pattern_may_matter(const gs_run *old, const gs_run *chosen, const operation *how) {
+  gs_run whole = {0, old->period, present, 0, NULL};
+  slice set = chosen->period == old->period ? all_of(chosen->pattern) : only(&whole);
+  for (; set.at != set.end; set.at++) {
+    EACH_PIECE (inner, all_of(old->pattern), set.at->begin, set.at->end)
+      if (may_matter(inner, set.at, how))
+        return true;
+  }
+  return false;
+}
+
+static void combine(gs_map *result, slice map, slice set, const operation *how);
+
+/// What the run gives from `begin` to `end`, with its pattern laid out if that has this period.
+/// The result may lie in `*whole`, or in `*rows`, which the caller frees.
+static inline slice opened(const gs_run *run, int64_t begin, int64_t end, int64_t period,
+                           gs_run *whole, gs_map *rows) {
+  if (run->period != period) {
+    *whole = (gs_run){begin, end, run->label, run->period, run->pattern};
+    return only(whole);
+  }
+  if (begin == 0 && end == period)
+    return all_of(run->pattern);
+  append_unrolled(rows, run, begin, end);
+  return all_of(*rows);
+}
+
+/// `chosen` covers `old`, and at least one repeats.
+static void combine_repeating(gs_map *result, int64_t begin, int64_t end, const gs_run *old,
+                              const gs_run *chosen, const operation *how) {
+  int64_t longer = GS_MAX(old->period, chosen->period);
+  gs_run repeated = {
+      begin, end, {0}, common_period(longer, GS_MIN(old->period, chosen->period)), NULL};
+  bool repeats = repeated.period < end - begin;
+  if (repeats) {
+    begin = 0;
+    end = repeated.period;
+  }
+  gs_run whole[2];
+  gs_map rows[2] = {NULL, NULL};
+  combine(repeats ? &repeated.pattern : result, opened(old, begin, end, longer, whole, rows),
+          opened(chosen, begin, end, longer, whole + 1, rows + 1), how);
+  for (int i = 0; i < 2; i++)
+    if (rows[i])
+      gs_map_free(&rows[i]);
+  if (repeats)
+    append(result, &repeated);
+}
+
+/// Appends the result for the range of one run of a set.
+static void combine_run(gs_map *result, slice map, const gs_run *chosen, const operation *how) {
+  EACH_PIECE (old, map, chosen->begin, chosen->end) {
+    if (!old.of->pattern && !chosen->pattern)
+      append_plain(result, old.begin, old.end, how->rule(old.of->label, how->device));
+    else if (may_matter(old, chosen, how))
+      combine_repeating(result, old.begin, old.end, old.of, chosen, how);
+    else if (how->keeps_the_rest && old.of != &gap)
+      append_moved(result, only(old.of), 0, old.begin, old.end);
+  }
 }
 
 static void combine(gs_map *result, slice map, slice set, const operation *how) {
-  for (int64_t begin = 0;;) {
-    gs_run old = take(&map, begin), chosen = take(&set, begin);
-    begin = old.end = chosen.end = GS_MIN(old.end, chosen.end);
-    if (begin == INT64_MAX)
-      return;
-    if (!chosen.pattern && !chosen.label.devices) {
-      if (how->keeps_the_rest) {
-        old.pattern = gs_map_copy(old.pattern);
-        append(result, old);
-      }
-    } else if (old.pattern || chosen.pattern) {
-      combine_repeating(result, old, chosen, how);
-    } else {
-      old.label = how->rule(old.label, how->device);
-      append(result, old);
-    }
+  int64_t done = 0;
+  for (; set.at != set.end; set.at++) {
+    if (!is_in_set(set.at))
+      continue;
+    if (how->keeps_the_rest)
+      append_moved(result, map, 0, done, set.at->begin);
+    combine_run(result, map, set.at, how);
+    done = set.at->end;
   }
+  if (how->keeps_the_rest)
+    append_moved(result, map, 0, done, INT64_MAX);
 }
 
-/// The runs that overlap the hull of `set`, and `margin` more on each side.
-static slice near(const gs_run *map, const gs_run *set, int margin) {
-  if (!map || arrlen(set) == 0)
-    return (slice){map, map};
-  ptrdiff_t first = GS_FIRST_WHERE(map, run, run->end > set->begin);
-  ptrdiff_t end = GS_FIRST_WHERE(map, run, run->begin >= arrlast(set).end);
-  return (slice){map + GS_MAX(first - margin, 0), map + GS_MIN(end + margin, arrlen(map))};
-}
-
-void gs_map_update(gs_map *map, const gs_run *set, gs_rule *rule, int device) {
-  slice old = near(*map, set, 1);
-  gs_map fresh = NULL;
-  combine(&fresh, old, all_of(set), &(operation){rule, device, true});
-  if (!*map) {
+/// Puts `fresh` in place of `count` runs, whose patterns are gone.
+static void splice(gs_map *map, ptrdiff_t first, ptrdiff_t count, gs_map fresh) {
+  ptrdiff_t later = arrlen(*map) - first - count, growth = arrlen(fresh) - count;
+  if (first == 0 && later == 0) {
+    free_storage(*map);
     *map = fresh;
     return;
   }
-  ptrdiff_t first = old.at - *map, count = old.end - old.at;
-  for (ptrdiff_t i = first; i < first + count; i++)
-    gs_map_free(&(*map)[i].pattern);
-  if (arrlen(fresh) < count)
-    arrdeln(*map, first, count - arrlen(fresh));
-  for (; count < arrlen(fresh); count++)
-    arrins(*map, first, *fresh);
-  for (ptrdiff_t i = 0; i < arrlen(fresh); i++)
-    (*map)[first + i] = fresh[i];
-  arrfree(fresh);
-  if (arrlen(*map) == 0)
-    arrfree(*map);
+  if (growth != 0) {
+    arrsetlen(*map, (size_t)(arrlen(*map) + growth));
+    memmove(*map + first + count + growth, *map + first + count, later * sizeof **map);
+  }
+  if (fresh)
+    memcpy(*map + first, fresh, arrlenu(fresh) * sizeof *fresh);
+  free_storage(fresh);
+}
+
+/// Rebuilds the runs that `chosen` overlaps, and a neighbour on each side, which they may join.
+static void rebuild(gs_map *map, const gs_run *chosen, const operation *how) {
+  slice runs = from(all_of(*map), chosen->begin);
+  ptrdiff_t first = runs.at - *map, end = first;
+  while (end < arrlen(*map) && (*map)[end].begin < chosen->end)
+    end++;
+  gs_map fresh = NULL;
+  if (first > 0)
+    *grow(&fresh, 1) = (*map)[first - 1];
+  runs.end = runs.at + (end - first);
+  combine(&fresh, runs, only(chosen), how);
+  for (ptrdiff_t i = first; i < end; i++)
+    if ((*map)[i].pattern)
+      gs_map_free(&(*map)[i].pattern);
+  if (end < arrlen(*map))
+    append(&fresh, &(*map)[end++]);
+  first -= first > 0;
+  splice(map, first, end - first, fresh);
+}
+
+void gs_map_update(gs_map *map, const gs_run *set, gs_rule *rule, int device) {
+  const operation how = {rule, device, true};
+  GS_EACH (run, set) {
+    gs_run changed = {run->end, run->begin, run->label, run->period, run->pattern};
+    EACH_PIECE (old, all_of(*map), run->begin, run->end)
+      if (may_matter(old, run, &how)) {
+        changed.begin = GS_MIN(changed.begin, old.begin);
+        changed.end = old.end;
+      }
+    if (changed.begin < changed.end)
+      rebuild(map, &changed, &how);
+  }
 }
 
 gs_map gs_map_select(const gs_run *map, const gs_run *set, gs_rule *rule, int device) {
   gs_map result = NULL;
-  combine(&result, near(map, set, 0), all_of(set), &(operation){rule, device, false});
+  combine(&result, all_of(map), all_of(set), &(operation){rule, device, false});
   return result;
 }
 
@@ -257,30 +420,45 @@ bool gs_map_has(const gs_run *map, const gs_run *set, gs_rule *rule, int device)
   return any;
 }
 
+bool gs_map_repeats(const gs_run *map) {
+  GS_EACH (run, map)
+    if (run->pattern)
+      return true;
+  return false;
+}
+
+/// Both repeat.
 static bool runs_clash(gs_run a, gs_run b) {
   if (a.period < b.period)
     return runs_clash(b, a);
   int64_t overlap = GS_MIN(a.end, b.end) - GS_MAX(a.begin, b.begin);
-  if (!b.pattern || overlap <= 0)
+  if (overlap <= 0)
     return false;
   if (GS_MIN(overlap, common_period(a.period, b.period)) / a.period > MOST_UNROLLED_PERIODS)
     return true;
   b.begin = 0;
   b.end = a.period;
   GS_EACH (inner, a.pattern)
-    if (runs_clash(*inner, b))
+    if (inner->pattern && runs_clash(*inner, b))
       return true;
   return false;
 }
 
 bool gs_map_clashes(const gs_run *map, const gs_run *set) {
-  slice runs = near(map, set, 0);
+  if (arrlen(map) == 0 || arrlen(set) == 0)
+    return false;
+  slice runs = from(all_of(map), set->begin);
   ptrdiff_t size = 0;
-  for (const gs_run *run = runs.at; run != runs.end; run++) {
+  for (const gs_run *run = runs.at; run != runs.end && run->begin < arrlast(set).end; run++)
     if ((size += 1 + arrlen(run->pattern)) > MOST_RUNS)
       return true;
-    GS_EACH (other, set)
-      if (runs_clash(*run, *other))
+  GS_EACH (other, set) {
+    if (!other->pattern)
+      continue;
+    bool is_flat = !gs_map_repeats(other->pattern);
+    runs = from(runs, other->begin);
+    for (const gs_run *run = runs.at; run != runs.end && run->begin < other->end; run++)
+      if (run->pattern && !(is_flat && run->period == other->period) && runs_clash(*run, *other))
         return true;
   }
   return false;
@@ -289,7 +467,7 @@ bool gs_map_clashes(const gs_run *map, const gs_run *set) {
 void gs_set_make_solid(gs_map *set) {
   gs_map solid = NULL;
   GS_EACH (run, *set)
-    append(&solid, (gs_run){run->begin, run->end, present, 0, NULL});
+    append_plain(&solid, run->begin, run->end, present);
   gs_map_free(set);
   *set = solid;
 }

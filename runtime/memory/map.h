@@ -2,6 +2,7 @@
 //
 // A map is a sorted list of runs. A run has one label, or repeats a smaller map: rows repeat within
 // a plane, and planes within an array. A set is a map in which only presence matters.
+// All maps share spare storage, so only one thread at a time may make, change or free any.
 #pragma once
 
 #include "analysis-db/box.h"
@@ -45,6 +46,9 @@ void gs_map_free(gs_map *map);
 /// Whether an operation on the two would take long: their periods do not divide each other, or the
 /// map is in many pieces.
 bool gs_map_clashes(const gs_run *map, const gs_run *set);
+
+/// Whether any run has a pattern.
+bool gs_map_repeats(const gs_run *map);
 
 /// Rules for sets.
 gs_rule gs_keep, gs_erase, gs_add_device;

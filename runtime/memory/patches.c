@@ -5,14 +5,16 @@
 // Only the two halves of a row that wraps round its period need joining, and they come close.
 enum { JOINING_DISTANCE = 8 };
 
-static void add_patch(gs_patch **patches, gs_patch patch) {
+void gs_patches_add(gs_patch **patches, gs_patch patch) {
   gs_box_simplify(&patch.box);
   for (ptrdiff_t i = arrlen(*patches) - 1; i >= GS_MAX(arrlen(*patches) - JOINING_DISTANCE, 0);
        i--) {
-    gs_box joined = (*patches)[i].box;
-    if ((*patches)[i].devices == patch.devices && gs_box_join(&joined, &patch.box) &&
-        gs_box_is_nested(&joined)) {
-      (*patches)[i].box = joined;
+    gs_patch *earlier = &(*patches)[i];
+    if (earlier->devices != patch.devices || earlier->box.rank != patch.box.rank)
+      continue;
+    gs_box joined = earlier->box;
+    if (gs_box_join(&joined, &patch.box) && gs_box_is_nested(&joined)) {
+      earlier->box = joined;
       return;
     }
   }
@@ -25,7 +27,7 @@ static void add_clipped(gs_patch **patches, const gs_patch *inner, int64_t start
   gs_map set = gs_set_of_box(&inner->box, start - run->begin, run->end - run->begin);
   gs_patch *pieces = gs_map_patches(set, run->begin + shift);
   GS_EACH (piece, pieces)
-    add_patch(patches, (gs_patch){piece->box, inner->devices});
+    gs_patches_add(patches, (gs_patch){piece->box, inner->devices});
   arrfree(pieces);
   gs_map_free(&set);
 }
@@ -43,7 +45,7 @@ static void add_repeated(gs_patch **patches, const gs_patch *inner, const gs_run
     int64_t more = (run->end - start - end) / period;
     rows.box.offset += start + shift;
     gs_box_repeat(&rows.box, (gs_step){period, 1 + more});
-    add_patch(patches, rows);
+    gs_patches_add(patches, rows);
     start += more * period;
   }
 }
@@ -53,7 +55,7 @@ gs_patch *gs_map_patches(const gs_run *map, int64_t shift) {
   GS_EACH (run, map) {
     if (!run->pattern) {
       gs_box box = {.offset = run->begin + shift, .width = run->end - run->begin};
-      add_patch(&patches, (gs_patch){box, run->label.devices});
+      gs_patches_add(&patches, (gs_patch){box, run->label.devices});
       continue;
     }
     gs_patch *inners = gs_map_patches(run->pattern, 0);
@@ -64,11 +66,20 @@ gs_patch *gs_map_patches(const gs_run *map, int64_t shift) {
   return patches;
 }
 
-int64_t gs_map_bytes(const gs_run *map) {
-  gs_patch *patches = gs_map_patches(map, 0);
+static int64_t bytes_before(const gs_run *map, int64_t limit) {
   int64_t bytes = 0;
-  GS_EACH (patch, patches)
-    bytes += gs_box_bytes(&patch->box);
-  arrfree(patches);
+  GS_EACH (run, map) {
+    int64_t begin = run->begin, end = GS_MIN(run->end, limit), period = run->period;
+    if (begin >= limit)
+      break;
+    bytes += run->pattern ? (end / period - begin / period) * bytes_before(run->pattern, period) +
+                                bytes_before(run->pattern, end % period) -
+                                bytes_before(run->pattern, begin % period)
+                          : end - begin;
+  }
   return bytes;
+}
+
+int64_t gs_map_bytes(const gs_run *map) {
+  return bytes_before(map, INT64_MAX);
 }

@@ -8,6 +8,9 @@ typedef struct gs_patch {
   uint64_t devices;
 } gs_patch;
 
+/// Appends to an stb_ds array, unless a recent patch of the same devices can take the box in.
+void gs_patches_add(gs_patch **patches, gs_patch patch);
+
 /// An stb_ds array of disjoint boxes, with `shift` added to their offsets.
 gs_patch *gs_map_patches(const gs_run *map, int64_t shift);
 

@@ -3,30 +3,44 @@
 #include "runtime/memory/patches.h"
 #include "support/array.h"
 
-#include <stdlib.h>
-
 enum {
   SECTOR = 32,      ///< Memory and links move no less at a time.
   CLOSE_SHARE = 48, ///< A gap is small if it is no more than this part of a row.
   LOOSE_SHARE = 4,  ///< A gap is wide if the row is less than this part of its stride.
 };
 
-static int by_buffer_and_part(const void *left, const void *right) {
-  const gs_entry *a = left, *b = right;
-  if (a->buffer != b->buffer)
-    return a->buffer->span.begin < b->buffer->span.begin ? -1 : 1;
-  return a->part != b->part ? a->part - b->part : (a->box > b->box) - (a->box < b->box);
+/// The entries of one buffer: how many there are, and then where the next one goes.
+typedef struct group {
+  const gs_buffer *buffer;
+  ptrdiff_t place;
+} group;
+
+static group *group_of(group **groups, const gs_buffer *buffer) {
+  ptrdiff_t i = GS_FIRST_WHERE(*groups, known, known->buffer->span.begin >= buffer->span.begin);
+  if (i == arrlen(*groups) || (*groups)[i].buffer != buffer)
+    arrins(*groups, i, ((group){buffer, 0}));
+  return &(*groups)[i];
 }
 
+// The entries are found in the order of their parts, so a counting sort by buffer is enough.
 gs_entry *gs_entries_of(const gs_part *parts) {
-  gs_entry *entries = NULL;
+  static gs_entry *found;
+  static group *groups;
+  GS_CLEAR(found);
+  GS_CLEAR(groups);
   gs_range range;
   GS_EACH (part, parts)
     for (ptrdiff_t i = 0; i < arrlen(part->boxes); i++)
-      for (gs_span rest = part->reaches[i]; gs_next_range(&rest, &range);)
-        arrput(entries, ((gs_entry){range.buffer, (int)(part - parts), &part->boxes[i]}));
-  if (entries)
-    qsort(entries, arrlenu(entries), sizeof *entries, by_buffer_and_part);
+      for (gs_span rest = part->reaches[i]; gs_next_range(&rest, &range);) {
+        arrput(found, ((gs_entry){range.buffer, (int)(part - parts), &part->boxes[i]}));
+        group_of(&groups, range.buffer)->place++;
+      }
+  gs_entry *entries = NULL;
+  arrsetcap(entries, arrlenu(found));
+  GS_EACH (each, groups)
+    each->place = arraddnindex(entries, each->place);
+  GS_EACH (entry, found)
+    entries[group_of(&groups, entry->buffer)->place++] = *entry;
   return entries;
 }
 
@@ -37,14 +51,9 @@ static bool fills_its_gaps(const gs_box *box, gs_fit fit) {
   return (fit == GS_LOOSE && box->width >= stride / LOOSE_SHARE) || !gs_box_is_nested(box);
 }
 
-static void add_box(gs_map *set, const gs_entry *entry, gs_selection selection) {
-  gs_box box = *entry->box;
-  while (box.rank > 0 && fills_its_gaps(&box, selection.fit))
-    gs_box_fill_gaps(&box);
-  if (selection.certain && !box.certain)
-    return;
-  gs_span own = entry->buffer->span;
-  gs_map more = gs_set_of_box(&box, -(int64_t)own.begin, (int64_t)(own.end - own.begin));
+static void add_box(gs_map *set, const gs_buffer *buffer, const gs_box *box, bool certain) {
+  gs_span own = buffer->span;
+  gs_map more = gs_set_of_box(box, -(int64_t)own.begin, (int64_t)(own.end - own.begin));
   if (!*set) {
     *set = more;
     return;
@@ -52,17 +61,30 @@ static void add_box(gs_map *set, const gs_entry *entry, gs_selection selection) 
   bool clashes = gs_map_clashes(*set, more);
   if (clashes)
     gs_set_make_solid(&more);
-  if (!clashes || !selection.certain)
+  if (!clashes || !certain)
     gs_set_add(set, more);
   gs_map_free(&more);
 }
 
 gs_map gs_entries_set(gs_entries entries, gs_selection selection) {
+  // Boxes that lie side by side, as a stencil's do, are far cheaper to join than their sets.
+  static gs_patch *joined;
+  GS_CLEAR(joined);
+  for (const gs_entry *entry = entries.at; entry != entries.end; entry++) {
+    if (!(selection.kinds >> entry->box->kind & 1) ||
+        (selection.combiner && !gs_same_combiner(*selection.combiner, entry->box->combiner)))
+      continue;
+    gs_patch patch = {.box = *entry->box};
+    while (patch.box.rank > 0 && fills_its_gaps(&patch.box, selection.fit))
+      gs_box_fill_gaps(&patch.box);
+    if (patch.box.certain || !selection.certain) {
+      patch.box.certain = selection.certain;
+      gs_patches_add(&joined, patch);
+    }
+  }
   gs_map set = NULL;
-  for (const gs_entry *entry = entries.at; entry != entries.end; entry++)
-    if (selection.kinds >> entry->box->kind & 1 &&
-        (!selection.combiner || gs_same_combiner(*selection.combiner, entry->box->combiner)))
-      add_box(&set, entry, selection);
+  GS_EACH (patch, joined)
+    add_box(&set, entries.at->buffer, &patch->box, selection.certain);
   return set;
 }
 

@@ -47,6 +47,7 @@ gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, 
   const gs_summary *summary = evaluator->summary;
   gs_part part = {.device = device, .blocks = blocks};
   gs_evaluator_footprint(evaluator, &blocks, &part.boxes);
+  arrsetcap(part.reaches, arrlenu(part.boxes));
   GS_EACH (box, part.boxes) {
     const gs_access *access = &summary->accesses[box->access];
     gs_span reach = gs_whole_window();

@@ -31,8 +31,8 @@ static gs_label if_another(gs_label old, int device) {
   return (gs_label){.devices = old.devices & ~((uint64_t)1 << device)};
 }
 
-/// Returns the bytes that several parts may write.
-static gs_map find_writers(division *work, gs_fit fit) {
+/// Gives up a loose fit, and returns false, as soon as it makes two parts overlap.
+static bool find_writers(division *work, gs_fit fit) {
   work->fit = fit;
   gs_map_free(&work->writers);
   EACH_PART (part, work) {
@@ -41,8 +41,18 @@ static gs_map find_writers(division *work, gs_fit fit) {
     *writes = gs_entries_set(work->of[part], (gs_selection){.kinds = GS_WRITES, .fit = fit});
     if (gs_map_clashes(work->writers, *writes))
       gs_set_make_solid(writes);
+    if (fit == GS_LOOSE && gs_map_has(work->writers, *writes, gs_keep, 0))
+      return false;
     gs_map_update(&work->writers, *writes, gs_add_device, part);
   }
+  return true;
+}
+
+/// Returns the bytes that several parts may write.
+static gs_map find_contested(division *work) {
+  if (find_writers(work, GS_LOOSE))
+    return NULL;
+  find_writers(work, GS_EXACT);
   gs_map everything = gs_set_of_range(0, GS_FARTHEST);
   gs_map contested = gs_map_select(work->writers, everything, if_several, 0);
   gs_map_free(&everything);
@@ -83,15 +93,21 @@ static void remove_overwritten(division *work, int part, gs_fit fit) {
 static void find_needs(division *work, int part) {
   gs_area *area = &work->areas[part];
   const gs_run *holders = work->buffer->holders;
-  gs_set_add(&area->needs, area->writes);
-  remove_overwritten(work, part, work->fit);
+  if (area->writes) {
+    area->needs = gs_map_copy(area->writes);
+    remove_overwritten(work, part, work->fit);
+  }
   // Telling the gaps from the rows takes time, so it waits until it saves a transfer.
   if (work->fit != GS_EXACT && !gs_map_clashes(holders, area->needs) &&
       gs_map_has(holders, area->needs, gs_holders_source_for, part))
     remove_overwritten(work, part, GS_EXACT);
   gs_map reads = set_of(work, work->of[part], (gs_selection){.kinds = GS_READS, .fit = GS_CLOSE});
-  gs_set_add(&area->needs, reads);
-  gs_map_free(&reads);
+  if (area->needs) {
+    gs_set_add(&area->needs, reads);
+    gs_map_free(&reads);
+  } else {
+    area->needs = reads;
+  }
 }
 
 /// CUDA promises nothing here, but such programs count on the timing of one GPU.
@@ -206,11 +222,7 @@ static bool settle(division *work, const gs_run *contested) {
 }
 
 static bool divide(division *work) {
-  gs_map contested = find_writers(work, GS_LOOSE);
-  if (arrlen(contested) > 0) {
-    gs_map_free(&contested);
-    contested = find_writers(work, GS_EXACT);
-  }
+  gs_map contested = find_contested(work);
   EACH_PART (part, work)
     find_needs(work, part);
   bool is_shared = arrlen(work->split->parts) > 1 && arrlen(work->writers) > 0;
@@ -244,7 +256,7 @@ bool gs_split_complete(gs_split *split, const gs_summary *summary, gs_message *r
   arrfree(entries);
   GS_EACH (part, split->parts) {
     GS_EACH (box, part->boxes)
-      arrput(part->footprint.touched, gs_part_backing(part, box));
+      gs_spans_add(&part->footprint.touched, gs_part_backing(part, box));
     gs_spans_normalise(part->footprint.touched);
   }
   return ok;
@@ -271,17 +283,10 @@ uint64_t gs_split_merged_bytes(const gs_split *split) {
   return bytes;
 }
 
-static bool repeats(const gs_run *set) {
-  GS_EACH (run, set)
-    if (run->pattern)
-      return true;
-  return false;
-}
-
 bool gs_split_has_gaps(const gs_split *split, bool or_needs) {
   GS_EACH (part, split->parts)
     GS_EACH (area, part->footprint.areas)
-      if (repeats(area->writes) || (or_needs && repeats(area->needs)))
+      if (gs_map_repeats(area->writes) || (or_needs && gs_map_repeats(area->needs)))
         return true;
   return false;
 }
