@@ -12,10 +12,16 @@ enum { MOST_BOXES_OF_AN_ACCESS = 64 };
 static const double assumed_trips = 16;
 
 /// A shape's place among the evaluator's cells.
-typedef struct gs_covering {
-  bool is_known;
+typedef struct covering {
   ptrdiff_t first, end;
 } covering;
+
+/// What is known of a shape. It holds until the blocks change along one of the shape's axes.
+typedef struct gs_shape_facts {
+  bool has_cells, has_point_count;
+  covering cells;
+  double points;
+} shape_facts;
 
 static int64_t read_signed(const char *bytes, int size) {
   uint64_t value = 0;
@@ -29,7 +35,7 @@ void gs_evaluator_init(gs_evaluator *evaluator, const gs_summary *summary, const
   evaluator->summary = summary;
   evaluator->overflow = false;
   evaluator->cells = NULL;
-  evaluator->coverings = GS_NEW(covering, arrlen(summary->shapes) + 1);
+  evaluator->facts = GS_NEW(shape_facts, arrlen(summary->shapes) + 1);
   int64_t *variables = evaluator->variables;
   memset(variables, 0, GS_BUILTIN_COUNT * sizeof *variables);
   for (int axis = 0; axis < 3; axis++) {
@@ -41,11 +47,12 @@ void gs_evaluator_init(gs_evaluator *evaluator, const gs_summary *summary, const
     variables[next++] = read_signed((const char *)arguments + scalar->offset, scalar->size);
   GS_EACH (value, summary->values)
     variables[next++] = gs_expression_value(value, variables, &evaluator->overflow);
+  memset(variables + next, 0, GS_MAX_SUBSCRIPTS * sizeof *variables);
 }
 
 void gs_evaluator_free(gs_evaluator *evaluator) {
   arrfree(evaluator->cells);
-  free(evaluator->coverings);
+  free(evaluator->facts);
 }
 
 gs_blocks gs_evaluator_whole_grid(const gs_evaluator *evaluator) {
@@ -56,15 +63,27 @@ gs_blocks gs_evaluator_whole_grid(const gs_evaluator *evaluator) {
 }
 
 static void choose_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
-  GS_CLEAR(evaluator->cells);
-  memset(evaluator->coverings, 0, arrlenu(evaluator->summary->shapes) * sizeof(covering));
+  unsigned changed = 0;
   for (int axis = 0; axis < 3; axis++) {
     int64_t *variables = evaluator->variables + axis;
+    changed |= (variables[GS_FIRST_BLOCK] != blocks->first[axis] ||
+                variables[GS_LAST_BLOCK] != blocks->last[axis])
+               << axis;
     variables[GS_FIRST_BLOCK] = blocks->first[axis];
     variables[GS_LAST_BLOCK] = blocks->last[axis];
     variables[GS_FIRST_THREAD] = variables[GS_FIRST_BLOCK] * variables[GS_BLOCK_DIM];
     variables[GS_LAST_THREAD] = (variables[GS_LAST_BLOCK] + 1) * variables[GS_BLOCK_DIM] - 1;
   }
+  shape_facts *facts = evaluator->facts;
+  ptrdiff_t cells_in_use = 0;
+  GS_EACH (shape, evaluator->summary->shapes) {
+    if (shape->axes & changed)
+      *facts = (shape_facts){0};
+    cells_in_use = GS_MAX(cells_in_use, facts->cells.end);
+    facts++;
+  }
+  if (evaluator->cells)
+    stbds_header(evaluator->cells)->length = cells_in_use;
 }
 
 /// False if it overflows.
@@ -82,16 +101,14 @@ static bool evaluate_near(const gs_evaluator *evaluator, const gs_expression *ex
 
 /// Finds the factors of an expression that is linear in the shape's subscripts.
 static bool evaluate_linear(gs_evaluator *evaluator, const gs_shape *shape,
-                            const gs_expression *expression, int64_t *factors, int64_t *constant) {
-  int64_t *subscripts = evaluator->variables + arrlen(evaluator->summary->variable_names);
-  memset(subscripts, 0, GS_MAX_SUBSCRIPTS * sizeof *subscripts);
-  bool ok = evaluate(evaluator, expression, constant);
-  for (int i = 0; ok && i < shape->rank; i++) {
-    subscripts[i] = 1;
-    ok = evaluate(evaluator, expression, &factors[i]) &&
-         !__builtin_sub_overflow(factors[i], *constant, &factors[i]) && gs_is_near(factors[i]);
-    subscripts[i] = 0;
-  }
+                            const gs_expression *expression, int64_t factors[GS_MAX_SUBSCRIPTS],
+                            int64_t *constant) {
+  memset(factors, 0, GS_MAX_SUBSCRIPTS * sizeof *factors);
+  bool ok = gs_expression_factors(expression, evaluator->variables,
+                                  (int)arrlen(evaluator->summary->variable_names), shape->rank,
+                                  factors, constant);
+  for (int i = 0; i < shape->rank; i++)
+    ok &= gs_is_near(factors[i]);
   return ok;
 }
 
@@ -112,10 +129,7 @@ static void load_piece(gs_evaluator *evaluator, const gs_shape *shape, const gs_
   }
 }
 
-static covering cover_shape(gs_evaluator *evaluator, int index) {
-  covering *result = &evaluator->coverings[index];
-  if (result->is_known)
-    return *result;
+static void find_cells(gs_evaluator *evaluator, int index) {
   const gs_shape *shape = &evaluator->summary->shapes[index];
   ptrdiff_t first = arrlen(evaluator->cells);
   GS_EACH (piece, shape->pieces) {
@@ -124,7 +138,14 @@ static covering cover_shape(gs_evaluator *evaluator, int index) {
     gs_polytope_cover(&polytope, &evaluator->cells);
   }
   gs_cells_join(evaluator->cells, first);
-  return *result = (covering){true, first, arrlen(evaluator->cells)};
+  evaluator->facts[index].cells = (covering){first, arrlen(evaluator->cells)};
+  evaluator->facts[index].has_cells = true;
+}
+
+static inline covering cover_shape(gs_evaluator *evaluator, int index) {
+  if (!evaluator->facts[index].has_cells)
+    find_cells(evaluator, index);
+  return evaluator->facts[index].cells;
 }
 
 static bool has_points(gs_evaluator *evaluator, const gs_sum *sum) {
@@ -202,13 +223,16 @@ static void add_term(gs_evaluator *evaluator, const gs_term *term, gs_box **boxe
   covering cells = cover_shape(evaluator, term->shape);
   ptrdiff_t end = arrlen(*boxes);
   int64_t stride = 0;
-  gs_cell last = evaluator->cells[--cells.end];
+  gs_cell round;
+  const gs_cell *last = &evaluator->cells[--cells.end];
   if (!evaluate_near(evaluator, &term->stride, &stride)) {
     stride = 1;
-    last = cell_round((gs_interval){-GS_INFINITY, GS_INFINITY});
+    round = cell_round((gs_interval){-GS_INFINITY, GS_INFINITY});
+    last = &round;
     cells.end = cells.first;
   } else if ((end - first) * (cells.end - cells.first + 1) > MOST_BOXES_OF_AN_ACCESS) {
-    last = cell_round(hull_of(evaluator, term->shape));
+    round = cell_round(hull_of(evaluator, term->shape));
+    last = &round;
     cells.end = cells.first;
   }
   for (ptrdiff_t i = first; i < end; i++) {
@@ -217,12 +241,13 @@ static void add_term(gs_evaluator *evaluator, const gs_term *term, gs_box **boxe
       spread(&copy, stride, &evaluator->cells[cell]);
       arrput(*boxes, copy);
     }
-    spread(&(*boxes)[i], stride, &last);
+    spread(&(*boxes)[i], stride, last);
   }
 }
 
 void gs_evaluator_footprint(gs_evaluator *evaluator, const gs_blocks *blocks, gs_box **boxes) {
   choose_blocks(evaluator, blocks);
+  arrsetcap(*boxes, arrlenu(*boxes) + arrlenu(evaluator->summary->accesses));
   GS_EACH (access, evaluator->summary->accesses) {
     if (!has_points(evaluator, &access->address))
       continue;
@@ -241,15 +266,19 @@ void gs_evaluator_footprint(gs_evaluator *evaluator, const gs_blocks *blocks, gs
   }
 }
 
-static double points_of(gs_evaluator *evaluator, const gs_shape *shape) {
-  double largest = 0;
+static double points_of(gs_evaluator *evaluator, int index) {
+  const gs_shape *shape = &evaluator->summary->shapes[index];
+  shape_facts *facts = &evaluator->facts[index];
+  if (facts->has_point_count)
+    return facts->points;
   GS_EACH (piece, shape->pieces) {
     gs_polytope polytope;
     load_piece(evaluator, shape, piece, &polytope);
     double points = gs_polytope_points(&polytope, assumed_trips);
-    largest = GS_MAX(points, largest);
+    facts->points = GS_MAX(points, facts->points);
   }
-  return largest;
+  facts->has_point_count = true;
+  return facts->points;
 }
 
 double gs_evaluator_instructions(gs_evaluator *evaluator, const gs_blocks *blocks) {
@@ -258,7 +287,7 @@ double gs_evaluator_instructions(gs_evaluator *evaluator, const gs_blocks *block
   GS_EACH (work, evaluator->summary->work) {
     double instructions = work->instructions;
     GS_EACH (term, work->runs.terms)
-      instructions *= points_of(evaluator, &evaluator->summary->shapes[term->shape]);
+      instructions *= points_of(evaluator, term->shape);
     total += instructions;
   }
   return total;

@@ -14,7 +14,7 @@ typedef struct gs_evaluator {
   bool overflow; ///< In a value that any expression may use.
   /// The shapes that have been covered for the present blocks.
   struct gs_cell *cells;
-  struct gs_covering *coverings;
+  struct gs_shape_facts *facts;
   int64_t variables[GS_MAX_VARIABLES + GS_MAX_SUBSCRIPTS];
 } gs_evaluator;
 

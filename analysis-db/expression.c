@@ -40,6 +40,14 @@ struct gs_instruction {
   int64_t operand;
 };
 
+enum { HIGHEST_DEGREE = 3 };
+
+typedef struct gs_monomial {
+  int64_t factor;
+  int degree;
+  int variables[HIGHEST_DEGREE]; ///< The highest comes first.
+} monomial;
+
 typedef struct spelling {
   const char *text;
   opcode code;
@@ -152,13 +160,61 @@ static bool parse(parser *p, int precedence) {
   return ok;
 }
 
+// These two read postfix code backwards, from just before `*at`.
+static bool read_product(const struct gs_instruction **at, monomial *product) {
+  struct gs_instruction step = *--*at;
+  switch (step.code) {
+  case OP_CONSTANT:
+    return !__builtin_mul_overflow(product->factor, step.operand, &product->factor);
+  case OP_VARIABLE:
+    if (product->degree == HIGHEST_DEGREE)
+      return false;
+    int highest = (int)GS_MAX(product->variables[0], step.operand);
+    product->variables[product->degree++] = (int)GS_MIN(product->variables[0], step.operand);
+    product->variables[0] = highest;
+    return true;
+  case OP_MULTIPLY:
+    return read_product(at, product) && read_product(at, product);
+  case OP_SUBTRACT:
+    return read_product(at, product) && (--*at)->code == OP_CONSTANT && (*at)->operand == 0 &&
+           !__builtin_sub_overflow(0, product->factor, &product->factor);
+  default:
+    return false;
+  }
+}
+
+static bool read_sum(const struct gs_instruction **at, int sign, monomial **sum) {
+  opcode code = (*at)[-1].code;
+  if (code == OP_ADD || code == OP_SUBTRACT || code == OP_SLACK) {
+    --*at;
+    return read_sum(at, code == OP_SUBTRACT ? -sign : sign, sum) &&
+           read_sum(at, code == OP_SLACK ? -sign : sign, sum);
+  }
+  monomial product = {.factor = sign};
+  bool ok = read_product(at, &product);
+  if (product.factor != 0 || !*sum)
+    arrput(*sum, product);
+  return ok;
+}
+
+/// Nearly all expressions are short sums of products, which need no stack and show their factors.
+static void find_monomials(gs_expression *expression) {
+  const struct gs_instruction *end = expression->code + arrlen(expression->code);
+  arrfree(expression->monomials);
+  if (arrlen(expression->code) <= GS_EXPRESSION_MAX_DEPTH &&
+      !read_sum(&end, 1, &expression->monomials))
+    arrfree(expression->monomials);
+}
+
 bool gs_expression_compile(gs_expression *expression, const char *text, const char *const *names,
                            int name_count, gs_message *error) {
   parser p = {.at = text, .names = names, .name_count = name_count, .error = error};
   bool ok = parse(&p, LOWEST) && (!*p.at || gs_fail(error, "unexpected '%.20s'", p.at));
   if (!ok)
     arrfree(p.code);
-  *expression = (gs_expression){ok ? text : NULL, p.code};
+  *expression = (gs_expression){ok ? text : NULL, p.code, NULL};
+  if (ok)
+    find_monomials(expression);
   return ok;
 }
 
@@ -233,8 +289,7 @@ static int64_t apply(opcode code, int64_t a, int64_t b, bool *overflow) {
 
 // Compiled code never pops more than it pushed, which the analyser cannot know.
 // NOLINTBEGIN(clang-analyzer-core.*,clang-analyzer-security.ArrayBound)
-int64_t gs_expression_value(const gs_expression *expression, const int64_t *variables,
-                            bool *overflow) {
+static int64_t run(const gs_expression *expression, const int64_t *variables, bool *overflow) {
   int64_t stack[GS_EXPRESSION_MAX_DEPTH];
   int depth = 0;
   GS_EACH (step, expression->code) {
@@ -254,12 +309,67 @@ int64_t gs_expression_value(const gs_expression *expression, const int64_t *vari
 }
 // NOLINTEND(clang-analyzer-core.*,clang-analyzer-security.ArrayBound)
 
+/// Adds the monomial to `*sum`, without its variables before `first`. False if that overflows.
+static inline bool add_monomial(int64_t *sum, const monomial *term, int first,
+                                const int64_t *variables) {
+  int64_t product = term->factor;
+  for (int i = first; i < term->degree; i++)
+    if (__builtin_mul_overflow(product, variables[term->variables[i]], &product))
+      return false;
+  return !__builtin_add_overflow(*sum, product, sum);
+}
+
+int64_t gs_expression_value(const gs_expression *expression, const int64_t *variables,
+                            bool *overflow) {
+  int64_t sum = 0;
+  GS_EACH (term, expression->monomials)
+    if (!add_monomial(&sum, term, 0, variables))
+      return run(expression, variables, overflow);
+  return expression->monomials ? sum : run(expression, variables, overflow);
+}
+
+static bool probe_factors(const gs_expression *expression, int64_t *variables, int first, int count,
+                          int64_t *factors, int64_t *constant) {
+  bool overflow = false;
+  *constant = run(expression, variables, &overflow);
+  for (int i = 0; i < count; i++) {
+    variables[first + i] = 1;
+    factors[i] = apply(OP_SUBTRACT, run(expression, variables, &overflow), *constant, &overflow);
+    variables[first + i] = 0;
+  }
+  return !overflow;
+}
+
+bool gs_expression_factors(const gs_expression *expression, int64_t *variables, int first,
+                           int count, int64_t *factors, int64_t *constant) {
+  int64_t sum = 0;
+  GS_EACH (term, expression->monomials) {
+    int index = term->variables[0] - first;
+    if (index < 0 ? !add_monomial(&sum, term, 0, variables)
+                  : !add_monomial(&factors[index], term, 1, variables))
+      return probe_factors(expression, variables, first, count, factors, constant);
+  }
+  *constant = sum;
+  return expression->monomials ||
+         probe_factors(expression, variables, first, count, factors, constant);
+}
+
+uint64_t gs_expression_uses(const gs_expression *expression) {
+  uint64_t used = 0;
+  GS_EACH (step, expression->code)
+    if (step->code == OP_VARIABLE && step->operand < 64)
+      used |= (uint64_t)1 << step->operand;
+  return used;
+}
+
 bool gs_expression_make_slack(gs_expression *expression) {
   struct gs_instruction *last = &arrlast(expression->code);
   last->code = last->code == OP_AT_MOST ? OP_SLACK : last->code;
+  find_monomials(expression);
   return last->code == OP_SLACK;
 }
 
 void gs_expression_free(gs_expression *expression) {
   arrfree(expression->code);
+  arrfree(expression->monomials);
 }

@@ -32,7 +32,7 @@ static gs_wide floor_divide(gs_wide a, int64_t divisor) {
 }
 
 /// The integers that `factor` multiplies into `products`.
-static gs_interval divide(gs_interval products, int64_t factor) {
+static inline gs_interval divide(gs_interval products, int64_t factor) {
   if (factor < 0)
     products = (gs_interval){-products.max, -products.min};
   return (gs_interval){-floor_divide(-products.min, llabs(factor)),
@@ -94,21 +94,23 @@ void gs_polytope_init(gs_polytope *polytope, int rank, const int64_t *strides) {
 }
 
 void gs_polytope_require(gs_polytope *polytope, const int64_t *factors, int64_t constant) {
-  gs_constraint row = {.allowed = {-(gs_wide)constant, GS_INFINITY}};
+  gs_interval allowed = {-(gs_wide)constant, GS_INFINITY};
   int used = 0, last = 0;
   bool fits = true;
   EACH_SUBSCRIPT (i, polytope) {
-    row.factors[i] = factors[i];
     fits &= gs_is_near(factors[i]);
     used += factors[i] != 0;
     last = factors[i] ? i : last;
   }
-  if (fits && used == 1)
-    polytope->bounds[last] = intersect(polytope->bounds[last], divide(row.allowed, factors[last]));
-  else if (fits && polytope->constraint_count < GS_MAX_CONSTRAINTS)
-    polytope->constraints[polytope->constraint_count++] = row;
-  else
+  if (fits && used == 1) {
+    polytope->bounds[last] = intersect(polytope->bounds[last], divide(allowed, factors[last]));
+  } else if (fits && polytope->constraint_count < GS_MAX_CONSTRAINTS) {
+    gs_constraint *row = &polytope->constraints[polytope->constraint_count++];
+    *row = (gs_constraint){.allowed = allowed};
+    memcpy(row->factors, factors, polytope->rank * sizeof *factors);
+  } else {
     polytope->exact = false;
+  }
 }
 
 void gs_polytope_drop(gs_polytope *polytope, int constraint) {

@@ -120,6 +120,17 @@ static bool read_subscript(reader *r, json_t *json) {
   return ok;
 }
 
+static unsigned axes_of(const gs_shape *shape) {
+  uint64_t used = gs_expression_uses(&shape->value);
+  GS_EACH (piece, shape->pieces)
+    GS_EACH (constraint, piece->constraints)
+      used |= gs_expression_uses(constraint);
+  unsigned axes = 0;
+  for (int builtin = GS_FIRST_BLOCK; builtin < GS_BUILTIN_COUNT; builtin++)
+    axes |= (used >> builtin & 1) << builtin % 3;
+  return axes;
+}
+
 static bool read_shape(reader *r, json_t *json) {
   gs_summary *s = r->summary;
   arrput(s->shapes, (gs_shape){0});
@@ -131,6 +142,7 @@ static bool read_shape(reader *r, json_t *json) {
             read_each(r, subscripts, read_subscript) && read_expression(r, value, &shape->value) &&
             read_each(r, pieces, read_piece);
   arrsetlen(s->variable_names, kernel_names);
+  shape->axes = axes_of(shape);
   return ok;
 }
 

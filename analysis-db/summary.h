@@ -57,6 +57,7 @@ typedef struct gs_shape {
   int rank;
   gs_expression value; ///< Linear in the subscripts, which follow the kernel's own variables.
   gs_piece *pieces;
+  unsigned axes; ///< A bit for each axis along which it depends on the part's blocks.
 } gs_shape;
 
 typedef struct gs_term {
