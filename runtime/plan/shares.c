@@ -3,12 +3,15 @@
 #include "runtime/settings.h"
 #include "support/array.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SLABS_A_PART = 8 };
 
 // Equal shares keep the data of different kernels in line, which is worth this much imbalance.
 static const double tolerance = 1.12;
+// Slabs whose work differs by less than this part count as level.
+static const double level = 0.01;
 // Of a thread that finds nothing to do.
 static const double idle_instructions = 2;
 
@@ -41,21 +44,51 @@ typedef struct profile {
   double before[SLABS_A_PART * GS_MAX_DEVICES + 1];
 } profile;
 
-static void measure(profile *slabs, line along, int count) {
-  slabs->count = (int)GS_MIN(along.length, (uint32_t)count);
-  divide_evenly(along, slabs->bounds, slabs->count);
-  slabs->before[0] = 0;
-  for (int i = 0; i < slabs->count; i++)
-    slabs->before[i + 1] =
-        slabs->before[i] + work_in(along, slabs->bounds[i], slabs->bounds[i + 1]);
+static void add_slabs(profile *slabs, line along, uint32_t end, uint32_t count) {
+  uint64_t begin = slabs->bounds[slabs->count], length = end - begin;
+  count = GS_MIN(count, length);
+  for (uint32_t i = 1; i <= count; i++) {
+    int last = slabs->count++;
+    slabs->bounds[last + 1] = (uint32_t)(begin + length * i / count);
+    slabs->before[last + 1] =
+        slabs->before[last] + work_in(along, slabs->bounds[last], slabs->bounds[last + 1]);
+  }
 }
 
-static double work_before(const profile *slabs, uint32_t block) {
-  int i = 0;
-  while (slabs->bounds[i + 1] < block)
-    i++;
-  return slabs->before[i] + (slabs->before[i + 1] - slabs->before[i]) * (block - slabs->bounds[i]) /
-                                (slabs->bounds[i + 1] - slabs->bounds[i]);
+static void start(profile *slabs) {
+  slabs->count = 0;
+  slabs->bounds[0] = 0;
+  slabs->before[0] = 0;
+}
+
+static double density(const profile *slabs, int i) {
+  return (slabs->before[i + 1] - slabs->before[i]) / (slabs->bounds[i + 1] - slabs->bounds[i]);
+}
+
+static bool is_level_with_next(const profile *slabs, int i) {
+  return i >= 0 && i + 1 < slabs->count &&
+         fabs(density(slabs, i) - density(slabs, i + 1)) <= level * density(slabs, i);
+}
+
+/// Looks closer at the slabs that are unlike both neighbours, where the work slopes or has an edge.
+static void refine(profile *fine, const profile *coarse, line along) {
+  start(fine);
+  for (int i = 0; i < coarse->count; i++) {
+    if (is_level_with_next(coarse, i - 1) || is_level_with_next(coarse, i)) {
+      int last = fine->count++;
+      fine->bounds[last + 1] = coarse->bounds[i + 1];
+      fine->before[last + 1] = fine->before[last] + (coarse->before[i + 1] - coarse->before[i]);
+    } else {
+      add_slabs(fine, along, coarse->bounds[i + 1], SLABS_A_PART);
+    }
+  }
+}
+
+/// `*slab` is where to look first, and is left at the slab that was found.
+static double work_before(const profile *slabs, uint32_t block, int *slab) {
+  while (slabs->bounds[*slab + 1] < block)
+    ++*slab;
+  return slabs->before[*slab] + density(slabs, *slab) * (block - slabs->bounds[*slab]);
 }
 
 static double block_after(const profile *slabs, double work) {
@@ -67,23 +100,25 @@ static double block_after(const profile *slabs, double work) {
 }
 
 static double largest_share(const profile *slabs, const uint32_t *bounds, int count) {
-  double largest = 0;
-  for (int i = 0; i < count; i++) {
-    double share = work_before(slabs, bounds[i + 1]) - work_before(slabs, bounds[i]);
-    largest = GS_MAX(largest, share);
+  double largest = 0, done = 0;
+  for (int i = 1, slab = 0; i <= count; i++) {
+    double before = work_before(slabs, bounds[i], &slab);
+    largest = GS_MAX(largest, before - done);
+    done = before;
   }
   return largest;
 }
 
 static void divide(line along, uint32_t *bounds, int count) {
-  profile slabs;
+  profile coarse, slabs;
   divide_evenly(along, bounds, count);
   if (count == 1 || (uint32_t)count == along.length)
     return;
-  measure(&slabs, along, count);
-  if (largest_share(&slabs, bounds, count) <= tolerance * slabs.before[count] / count)
+  start(&coarse);
+  add_slabs(&coarse, along, along.length, count);
+  if (largest_share(&coarse, bounds, count) <= tolerance * coarse.before[count] / count)
     return;
-  measure(&slabs, along, SLABS_A_PART * count);
+  refine(&slabs, &coarse, along);
   uint32_t better[GS_MAX_DEVICES + 1] = {0};
   better[count] = along.length;
   for (int part = 1; part < count; part++) {
