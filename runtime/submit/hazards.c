@@ -7,7 +7,7 @@ enum { LONGEST_UNTIDY_LIST = 32 };
 typedef struct gs_hazard {
   CUdeviceptr begin, end;
   bool writes;
-  uint64_t batch;
+  uint64_t batch, lane_id;
   gs_fence *fence;
 } hazard;
 
@@ -15,8 +15,8 @@ CUresult gs_hazards_wait(gs_lane *lane, const gs_use *use) {
   // Newest first: waiting for a lane's later fence makes its earlier ones free.
   for (ptrdiff_t i = arrlen(use->hazards->pending) - 1; i >= 0; i--) {
     const hazard *earlier = &use->hazards->pending[i];
-    if ((earlier->writes || use->writes) && earlier->begin < use->end &&
-        use->begin < earlier->end && (!use->batch || use->batch != earlier->batch))
+    if (earlier->begin < use->end && use->begin < earlier->end && earlier->lane_id != lane->id &&
+        (earlier->writes || use->writes) && (!use->batch || use->batch != earlier->batch))
       GS_TRY(gs_lane_wait(lane, earlier->fence));
   }
   return CUDA_SUCCESS;
@@ -31,7 +31,7 @@ static void drop(gs_hazards *hazards, ptrdiff_t index) {
 static bool merge_into_later(gs_hazards *hazards, ptrdiff_t index) {
   const hazard *old = &hazards->pending[index];
   for (hazard *later = &arrlast(hazards->pending); later > old; later--)
-    if (later->fence->lane_id == old->fence->lane_id && later->writes == old->writes) {
+    if (later->lane_id == old->lane_id && later->writes == old->writes) {
       later->begin = GS_MIN(later->begin, old->begin);
       later->end = GS_MAX(later->end, old->end);
       later->batch = 0;
@@ -40,9 +40,13 @@ static bool merge_into_later(gs_hazards *hazards, ptrdiff_t index) {
   return false;
 }
 
+/// To ask whether a command is done is a driver call, so that is left until merging has left few.
 static void tidy(gs_hazards *hazards) {
   for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0; i--)
-    if (gs_fence_is_done(hazards->pending[i].fence) || merge_into_later(hazards, i))
+    if (gs_fence_is_known_done(hazards->pending[i].fence) || merge_into_later(hazards, i))
+      drop(hazards, i);
+  for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0; i--)
+    if (gs_fence_is_done(hazards->pending[i].fence))
       drop(hazards, i);
   hazards->kept = arrlen(hazards->pending);
 }
@@ -53,13 +57,14 @@ void gs_hazards_add(const gs_use *use, gs_fence *fence) {
   // The rest of its batch would not.
   for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0 && !use->batch; i--) {
     const hazard *old = &hazards->pending[i];
-    bool follows = use->writes || (!old->writes && old->fence->lane_id == fence->lane_id);
-    if (follows && use->begin <= old->begin && old->end <= use->end)
+    if (use->begin <= old->begin && old->end <= use->end &&
+        (use->writes || (!old->writes && old->lane_id == fence->lane_id)))
       drop(hazards, i);
   }
   if (arrlen(hazards->pending) >= LONGEST_UNTIDY_LIST + 2 * hazards->kept)
     tidy(hazards);
-  arrput(hazards->pending, ((hazard){use->begin, use->end, use->writes, use->batch, NULL}));
+  arrput(hazards->pending,
+         ((hazard){use->begin, use->end, use->writes, use->batch, fence->lane_id, NULL}));
   gs_fence_assign(&arrlast(hazards->pending).fence, fence);
 }
 
