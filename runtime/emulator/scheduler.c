@@ -119,7 +119,9 @@ void emu_progress(void) {
 }
 
 static void add_dependence(emu_task *task, emu_task *earlier) {
-  if (earlier) {
+  if (earlier && earlier->done) {
+    task->finished_at = GS_MAX(task->finished_at, earlier->finished_at);
+  } else if (earlier) {
     arrput(task->after, NULL);
     emu_task_assign(&arrlast(task->after), earlier);
   }
@@ -151,6 +153,11 @@ emu_task *emu_submit(emu_stream *stream, emu_task description, emu_task *after) 
   emu_task_assign(&stream->last, task);
   pending += 1;
   host_functions += task->on_own_thread;
+  // With nothing executed there is no wrong order to expose, and the host is being timed.
+  if (!emu_options.execute && pending == 1) {
+    start(task);
+    return task;
+  }
   // The program may wait for a host function without calling CUDA again.
   while ((host_functions > 0 || emu_options.record) && step()) {
   }
