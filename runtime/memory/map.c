@@ -152,10 +152,20 @@ static void append_moved(gs_map *map, slice runs, int64_t shift, int64_t begin, 
   runs = from(runs, begin - shift);
   for (const gs_run *run = runs.at; run != runs.end && run->begin + shift < end; run++) {
     int64_t first = GS_MAX(run->begin + shift, begin), limit = GS_MIN(run->end + shift, end);
-    if (run->pattern)
+    if (run->pattern) {
       append(map, &(gs_run){first, limit, {0}, run->period, moved_pattern(run, shift)});
-    else
-      append_plain(map, first, limit, run->label);
+      continue;
+    }
+    append_plain(map, first, limit, run->label);
+    // Plain runs that stood apart still do, so the next ones need no look at their neighbours.
+    ptrdiff_t count = 0;
+    while (run + count + 1 != runs.end && !run[count + 1].pattern &&
+           run[count + 1].end + shift <= end)
+      count++;
+    if (count == 0 || arrlen(*map) == 0 || arrlast(*map).pattern)
+      continue;
+    for (gs_run *copy = grow(map, count); count > 0; count--, copy++, run++)
+      *copy = (gs_run){run[1].begin + shift, run[1].end + shift, run[1].label, 0, NULL};
   }
 }
 
@@ -358,16 +368,16 @@ static void combine(gs_map *result, slice map, slice set, const operation *how) 
 
 /// Puts `fresh` in place of `count` runs, whose patterns are gone.
 static void splice(gs_map *map, ptrdiff_t first, ptrdiff_t count, gs_map fresh) {
-  ptrdiff_t later = arrlen(*map) - first - count, growth = arrlen(fresh) - count;
-  if (first == 0 && later == 0) {
+  ptrdiff_t growth = arrlen(fresh) - count;
+  if (!*map || count == arrlen(*map)) {
     free_storage(*map);
     *map = fresh;
     return;
   }
-  if (growth != 0) {
-    arrsetlen(*map, (size_t)(arrlen(*map) + growth));
-    memmove(*map + first + count + growth, *map + first + count, later * sizeof **map);
-  }
+  if (growth > 0)
+    arrinsn(*map, first, growth);
+  else if (growth < 0)
+    arrdeln(*map, first, -growth);
   if (fresh)
     memcpy(*map + first, fresh, arrlenu(fresh) * sizeof *fresh);
   free_storage(fresh);
@@ -376,13 +386,13 @@ static void splice(gs_map *map, ptrdiff_t first, ptrdiff_t count, gs_map fresh) 
 /// Rebuilds the runs that `chosen` overlaps, and a neighbour on each side, which they may join.
 static void rebuild(gs_map *map, const gs_run *chosen, const operation *how) {
   slice runs = from(all_of(*map), chosen->begin);
-  ptrdiff_t first = runs.at - *map, end = first;
+  ptrdiff_t first = *map ? runs.at - *map : 0, end = first;
   while (end < arrlen(*map) && (*map)[end].begin < chosen->end)
     end++;
   gs_map fresh = NULL;
   if (first > 0)
     *grow(&fresh, 1) = (*map)[first - 1];
-  runs.end = runs.at + (end - first);
+  runs.end = end > first ? runs.at + (end - first) : runs.at;
   combine(&fresh, runs, only(chosen), how);
   for (ptrdiff_t i = first; i < end; i++)
     if ((*map)[i].pattern)
@@ -444,22 +454,21 @@ static bool runs_clash(gs_run a, gs_run b) {
   return false;
 }
 
+// What lies between the set's runs costs an operation nothing, so it does not count.
 bool gs_map_clashes(const gs_run *map, const gs_run *set) {
-  if (arrlen(map) == 0 || arrlen(set) == 0)
-    return false;
-  slice runs = from(all_of(map), set->begin);
+  slice runs = all_of(map);
+  const gs_run *counted = NULL;
   ptrdiff_t size = 0;
-  for (const gs_run *run = runs.at; run != runs.end && run->begin < arrlast(set).end; run++)
-    if ((size += 1 + arrlen(run->pattern)) > MOST_RUNS)
-      return true;
   GS_EACH (other, set) {
-    if (!other->pattern)
-      continue;
     bool is_flat = !gs_map_repeats(other->pattern);
     runs = from(runs, other->begin);
-    for (const gs_run *run = runs.at; run != runs.end && run->begin < other->end; run++)
-      if (run->pattern && !(is_flat && run->period == other->period) && runs_clash(*run, *other))
+    for (const gs_run *run = runs.at; run != runs.end && run->begin < other->end; counted = run++) {
+      if (run != counted && (size += 1 + arrlen(run->pattern)) > MOST_RUNS)
         return true;
+      if (run->pattern && other->pattern && !(is_flat && run->period == other->period) &&
+          runs_clash(*run, *other))
+        return true;
+    }
   }
   return false;
 }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <jansson.h>
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <random>
@@ -30,6 +31,22 @@ protected:
     for (int rank = below(4); box.rank < rank; box.rank++)
       box.steps[box.rank] = {gs_box_extent(&box, box.rank) + below(9), 2 + below(7)};
     return box;
+  }
+
+  /// One of 4 by 2 tiles of a square of bytes, with a halo.
+  static gs_map tileOf(int64_t side, int tile, int64_t halo) {
+    int64_t left = std::max<int64_t>(tile % 4 * side / 4 - halo, 0);
+    gs_box box{};
+    box.offset = (tile / 4 * side / 2 - halo) * side + left;
+    box.width = std::min((tile % 4 + 1) * side / 4 + halo, side) - left;
+    gs_box_repeat(&box, {side, side / 2 + 2 * halo});
+    return gs_set_of_box(&box, 0, side * side);
+  }
+
+  /// Applies the rule and frees the set.
+  static void update(gs_map *map, gs_map set, gs_rule *rule, int device) {
+    gs_map_update(map, set, rule, device);
+    gs_map_free(&set);
   }
 
   /// Fails if the patches overlap.
@@ -91,6 +108,7 @@ TEST_F(Sets, HoldersFollowReadsAndWrites) {
     bool writes = below(2) == 0;
     gs_map stale = gs_map_select(holders, set, gs_holders_source_for, device);
     Devices sources = devicesOf(stale);
+    ASSERT_EQ(gs_map_bytes(stale), size - std::count(sources.begin(), sources.end(), 0));
     gs_map_update(&holders, set, writes ? gs_holders_write : gs_holders_read, device);
     for (int at = 0; at < size; at++) {
       bool isIn = gs_box_column(&box, at) >= 0;
@@ -137,6 +155,34 @@ TEST_F(Sets, TilesAndTheirHalosTakeTheSameRoomAtAnySize) {
   }
   ASSERT_EQ(rooms.size(), 1U);
   EXPECT_LE(rooms.begin()->second, 8 * 8);
+}
+
+TEST_F(Sets, RepeatedStepsLeaveEqualMaps) {
+  gs_map holders = nullptr, before = nullptr;
+  for (int step = 0; step < 4; step++) {
+    for (int tile = 0; tile < 8; tile++)
+      update(&holders, tileOf(100, tile, 0), gs_holders_write, tile);
+    EXPECT_FALSE(gs_map_equals(holders, before));
+    for (int tile = 0; tile < 8; tile++)
+      update(&holders, tileOf(100, tile, 1), gs_holders_read, tile);
+    EXPECT_EQ(gs_map_equals(holders, before), step > 0);
+    gs_map_free(&before);
+    before = gs_map_copy(holders);
+  }
+  gs_map_free(&holders);
+  gs_map_free(&before);
+}
+
+// A pivot row and a band far below it have all other devices' pieces between them.
+TEST_F(Sets, OnlyThePiecesUnderASetMakeItClash) {
+  gs_map holders = nullptr, ends = gs_set_of_range(0, 10), all = gs_set_of_range(0, 10000);
+  for (int at = 0; at < 10000; at++)
+    update(&holders, gs_set_of_range(at, at + 1), gs_holders_write, at % 2);
+  update(&ends, gs_set_of_range(9990, 10000), gs_add_device, 0);
+  EXPECT_FALSE(gs_map_clashes(holders, ends));
+  EXPECT_TRUE(gs_map_clashes(holders, all));
+  for (gs_map *map : {&holders, &ends, &all})
+    gs_map_free(map);
 }
 
 } // namespace
