@@ -6,7 +6,7 @@
 enum {
   SECTOR = 32,      ///< Memory and links move no less at a time.
   CLOSE_SHARE = 48, ///< A gap is small if it is no more than this part of a row.
-  LOOSE_SHARE = 4,  ///< A gap is wide if the row is less than this part of its stride.
+  LOOSE_SHARE = 16, ///< A gap is wide if the row is less than this part of its stride.
 };
 
 /// The entries of one buffer: how many there are, and then where the next one goes.
