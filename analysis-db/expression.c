@@ -174,9 +174,15 @@ static bool read_product(const struct gs_instruction **at, monomial *product) {
     product->variables[0] = highest;
     return true;
   case OP_MULTIPLY:
-    return read_product(at, product) && read_product(at, product);
+    if (!read_product(at, product))
+      return false;
+    return read_product(at, product);
   case OP_SUBTRACT:
-    return read_product(at, product) && (--*at)->code == OP_CONSTANT && (*at)->operand == 0 &&
+    // Only a negation, which is compiled as a subtraction from 0.
+    if (!read_product(at, product))
+      return false;
+    step = *--*at;
+    return step.code == OP_CONSTANT && step.operand == 0 &&
            !__builtin_sub_overflow(0, product->factor, &product->factor);
   default:
     return false;

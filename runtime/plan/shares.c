@@ -44,15 +44,21 @@ typedef struct profile {
   double before[SLABS_A_PART * GS_MAX_DEVICES + 1];
 } profile;
 
+static void add_slab(profile *slabs, uint32_t end, double work) {
+  slabs->bounds[slabs->count + 1] = end;
+  slabs->before[slabs->count + 1] = slabs->before[slabs->count] + work;
+  slabs->count++;
+}
+
+/// Measures up to `end`, in `count` slabs if there are that many blocks.
 static void add_slabs(profile *slabs, line along, uint32_t end, uint32_t count) {
-  uint64_t begin = slabs->bounds[slabs->count], length = end - begin;
+  uint64_t first = slabs->bounds[slabs->count], length = end - first;
   count = GS_MIN(count, length);
-  for (uint32_t i = 1; i <= count; i++) {
-    int last = slabs->count++;
-    slabs->bounds[last + 1] = (uint32_t)(begin + length * i / count);
-    slabs->before[last + 1] =
-        slabs->before[last] + work_in(along, slabs->bounds[last], slabs->bounds[last + 1]);
+  for (uint32_t i = 1; i < count; i++) {
+    uint32_t bound = (uint32_t)(first + length * i / count);
+    add_slab(slabs, bound, work_in(along, slabs->bounds[slabs->count], bound));
   }
+  add_slab(slabs, end, work_in(along, slabs->bounds[slabs->count], end));
 }
 
 static void start(profile *slabs) {
@@ -74,19 +80,16 @@ static bool is_level_with_next(const profile *slabs, int i) {
 static void refine(profile *fine, const profile *coarse, line along) {
   start(fine);
   for (int i = 0; i < coarse->count; i++) {
-    if (is_level_with_next(coarse, i - 1) || is_level_with_next(coarse, i)) {
-      int last = fine->count++;
-      fine->bounds[last + 1] = coarse->bounds[i + 1];
-      fine->before[last + 1] = fine->before[last] + (coarse->before[i + 1] - coarse->before[i]);
-    } else {
+    if (is_level_with_next(coarse, i - 1) || is_level_with_next(coarse, i))
+      add_slab(fine, coarse->bounds[i + 1], coarse->before[i + 1] - coarse->before[i]);
+    else
       add_slabs(fine, along, coarse->bounds[i + 1], SLABS_A_PART);
-    }
   }
 }
 
 /// `*slab` is where to look first, and is left at the slab that was found.
 static double work_before(const profile *slabs, uint32_t block, int *slab) {
-  while (slabs->bounds[*slab + 1] < block)
+  while (*slab + 1 < slabs->count && slabs->bounds[*slab + 1] < block)
     ++*slab;
   return slabs->before[*slab] + density(slabs, *slab) * (block - slabs->bounds[*slab]);
 }
@@ -116,7 +119,7 @@ static void divide(line along, uint32_t *bounds, int count) {
     return;
   start(&coarse);
   add_slabs(&coarse, along, along.length, count);
-  if (largest_share(&coarse, bounds, count) <= tolerance * coarse.before[count] / count)
+  if (largest_share(&coarse, bounds, count) <= tolerance * coarse.before[coarse.count] / count)
     return;
   refine(&slabs, &coarse, along);
   uint32_t better[GS_MAX_DEVICES + 1] = {0};
@@ -131,7 +134,7 @@ static void divide(line along, uint32_t *bounds, int count) {
 }
 
 gs_blocks *gs_shares(gs_evaluator *evaluator, gs_cut cut) {
-  uint32_t bounds[3][GS_MAX_DEVICES + 1];
+  uint32_t bounds[3][GS_MAX_DEVICES + 1] = {0};
   for (int axis = 0; axis < 3; axis++)
     divide((line){evaluator, axis, evaluator->variables[GS_GRID_DIM + axis]}, bounds[axis],
            cut.along[axis]);

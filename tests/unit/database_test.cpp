@@ -104,4 +104,29 @@ TEST_F(NaiveProduct, NeedsItsRowsOfAAndAllOfB) {
                                     {2, GS_WRITE, 32 * 400, 32 * 400, 0}}));
 }
 
+TEST_F(NaiveProduct, APartDoesNotDependOnThoseBeforeIt) {
+  auto describe = [this](const gs_blocks &blocks) {
+    gs_box *boxes = nullptr;
+    gs_evaluator_footprint(&evaluator, &blocks, &boxes);
+    std::vector<std::pair<int64_t, int64_t>> found;
+    GS_EACH (box, boxes)
+      found.emplace_back(box->offset, gs_box_bytes(box));
+    arrfree(boxes);
+    return std::pair(found, gs_evaluator_instructions(&evaluator, &blocks));
+  };
+  const gs_blocks parts[] = {{{0, 0, 0}, {0, 0, 0}},
+                             {{0, 0, 0}, {6, 0, 0}},
+                             {{2, 0, 0}, {6, 0, 0}},
+                             {{0, 1, 0}, {6, 3, 0}},
+                             {{0, 2, 0}, {6, 3, 0}}};
+  for (const gs_blocks &part : parts) {
+    launch(100);
+    auto alone = describe(part);
+    for (const gs_blocks &earlier : parts) {
+      describe(earlier);
+      EXPECT_EQ(describe(part), alone);
+    }
+  }
+}
+
 } // namespace

@@ -25,6 +25,10 @@ TEST(Expression, EvaluatesAsCDoes) {
       {"1 + 2 * 3 - 4", "3"},
       {"10 - 3 - 2", "5"},
       {"-n * 2 + -(3)", "-17"},
+      {"n - (min - 2 * n) * 1", "24"},
+      {"n - (min - -n * min * 2)", "52"},
+      {"n * n * n * n", "2401"},
+      {"n * 4611686018427387904", "overflow"},
       {"-n / 2", "-3"},
       {"-n % 2", "-1"},
       {"floord(-n, 2)", "-4"},
@@ -40,6 +44,31 @@ TEST(Expression, EvaluatesAsCDoes) {
   };
   for (auto [text, expected] : cases)
     EXPECT_EQ(evaluate(text), expected) << text;
+}
+
+/// The constant of a constraint's slack, and its factors of `i` and `j`.
+std::string factorsOf(const char *text) {
+  const char *all[] = {"n", "i", "j"};
+  int64_t variables[] = {7, 0, 0}, factors[2] = {}, constant = 0;
+  gs_expression slack;
+  gs_message error;
+  EXPECT_TRUE(gs_expression_compile(&slack, text, all, 3, &error) &&
+              gs_expression_make_slack(&slack));
+  bool fits = gs_expression_factors(&slack, variables, 1, 2, factors, &constant);
+  gs_expression_free(&slack);
+  return fits ? testing::PrintToString(std::vector{constant, factors[0], factors[1]}) : "overflow";
+}
+
+TEST(Expression, ShowsItsFactorsInAnyForm) {
+  const std::pair<const char *, const char *> cases[] = {
+      {"i + 1 <= n", "{ 6, -1, 0 }"},
+      {"0 <= n * j + i * 2 * n - j", "{ 0, 14, 6 }"},
+      {"-i - (n - j) <= -n * n", "{ -42, 1, -1 }"},
+      {"n * (i + j) <= min(n, 3)", "{ 3, -7, -7 }"},
+      {"0 <= j + 4611686018427387904 * n * i", "overflow"},
+  };
+  for (auto [text, expected] : cases)
+    EXPECT_EQ(factorsOf(text), expected) << text;
 }
 
 TEST(Expression, NamesWhatIsWrong) {
