@@ -2,6 +2,12 @@
 # shellcheck disable=SC2034,SC2154 # The files of gridsplit-cc share their variables.
 # Device code: source to bitcode, bitcode to PTX, and PTX to what an object carries.
 
+# Unrolling as nvcc does it: whole where that keeps arrays in registers, and otherwise four times,
+# which ptxas multiplies. The last two are for loops that accumulate in memory (passes/tuning.cpp):
+# take them however much else they read, and do not bet that a stride is one.
+optimiser_flags=(-unroll-threshold=1000 -unroll-partial-threshold=300 -unroll-max-count=4
+  -unroll-runtime-multi-exit -licm-versioning-invariant-threshold=1 -enable-mem-access-versioning=false)
+
 # Sets `cuda_flags` to what makes clang read SOURCE as nvcc does, for host and device alike.
 set_cuda_flags() {
   local source=$1 list
@@ -34,7 +40,7 @@ ptx_feature() { [[ $1 == 110* ]] && echo +ptx90 || echo +ptx88; }
 
 # compile_device_code SOURCE ARCH BITCODE [FLAGS...]
 compile_device_code() {
-  local source=$1 arch=$2 bitcode=$3 language
+  local source=$1 arch=$2 bitcode=$3 language flag
   shift 3
   if [[ $(language_of "$source") == cl ]]; then
     language=(-x cl -cl-std=CL1.2 -target nvptx64--nvidiacl "-march=sm_$arch" "--cuda-path=$cuda"
@@ -46,6 +52,7 @@ compile_device_code() {
       -mllvm "-nvvm-reflect-add=__CUDA_PREC_SQRT=$precise_sqrt")
     if $openmp; then language+=(-D_OPENMP=201511); fi
   fi
+  for flag in "${optimiser_flags[@]}"; do language+=(-mllvm "$flag"); done
   # Asking for any remark makes clang keep source lines. As with nvcc, device code is always optimised.
   run "$llvm/clang" "${language[@]}" "${device_flags[@]}" -O3 -Rpass-missed=source-lines \
     -fno-discard-value-names "$@" -emit-llvm -c "$source" -o "$bitcode"
