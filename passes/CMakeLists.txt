@@ -1,9 +1,9 @@
 add_library(gridsplit-plugin MODULE
-  analysis_managers.cpp analyze.cpp arguments.cpp arithmetic.cpp atoms.cpp bits.cpp condition.cpp
-  effects.cpp emulate.cpp footprints.cpp inline_ptx.cpp inspector.cpp kernel_module.cpp
-  known_calls.cpp merges.cpp part_function.cpp partition.cpp paths.cpp plugin.cpp polly_pieces.cpp
-  polynomial.cpp probes.cpp projection.c ptx_statement.cpp query.cpp shapes.cpp skeleton.cpp
-  slices.cpp source_names.cpp statics.cpp values.cpp wrapping.cpp)
+  addresses.cpp analysis_managers.cpp analyze.cpp arguments.cpp arithmetic.cpp atoms.cpp bits.cpp
+  condition.cpp effects.cpp emulate.cpp footprints.cpp inline_ptx.cpp inspector.cpp
+  kernel_module.cpp known_calls.cpp merges.cpp part_function.cpp partition.cpp paths.cpp plugin.cpp
+  polly_pieces.cpp polynomial.cpp probes.cpp projection.c ptx_statement.cpp query.cpp shapes.cpp
+  skeleton.cpp slices.cpp source_names.cpp statics.cpp tuning.cpp values.cpp wrapping.cpp)
 # Polly's folder comes first, or <isl/ctx.h> would silently come from another isl.
 target_include_directories(gridsplit-plugin SYSTEM PRIVATE
   ${LLVM_INCLUDE_DIR}/polly ${LLVM_INCLUDE_DIR})

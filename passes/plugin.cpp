@@ -1,6 +1,7 @@
 // The plugin's entry: pass names for opt, and a place in clang's pipeline.
 #include "host-transform/host_pass.h"
 #include "passes/passes.h"
+#include "passes/tuning.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -56,6 +57,7 @@ void registerPasses(PassBuilder &builder) {
             passes.addPass(Step(step));
         passes.addPass(Step{{}, "", true, gridsplit::removeParts});
       });
+  gridsplit::registerTuning(builder);
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
         passes.addPass(Step{{}, "", true, gridsplit::restoreParts});

@@ -1,0 +1,123 @@
+#include "passes/tuning.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/LoopVersioningLICM.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace gridsplit {
+
+namespace {
+/// ptxas unrolls a loop, and batches its loads, only if it ends in a branch back on a condition.
+/// LLVM prefers to branch out on one, and cannot turn a branch round once it is PTX.
+PreservedAnalyses branchBack(Function &function, FunctionAnalysisManager &analyses) {
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    BasicBlock *latch = loop->getLoopLatch();
+    auto *branch = latch ? dyn_cast<BranchInst>(latch->getTerminator()) : nullptr;
+    if (branch && branch->isConditional() && branch->getSuccessor(0) != loop->getHeader()) {
+      IRBuilder<> builder(branch);
+      InvertBranch(branch, builder);
+    }
+  }
+  return PreservedAnalyses::none();
+}
+
+/// LLVM widens an index that cannot be negative with zeros. The back end then no longer moves its
+/// constant into the access, though the sum is known not to overflow with a sign.
+PreservedAnalyses widenWithSign(Function &function, FunctionAnalysisManager &) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    Value *sum = nullptr;
+    if (match(&instruction, m_NNegZExt(m_Value(sum))) &&
+        (match(sum, m_NSWAdd(m_Value(), m_ConstantInt())) ||
+         match(sum, m_NSWSub(m_ConstantInt(), m_Value()))) &&
+        all_of(instruction.users(), IsaPred<GetElementPtrInst>)) {
+      instruction.replaceAllUsesWith(
+          IRBuilder<>(&instruction).CreateSExt(sum, instruction.getType()));
+      instruction.eraseFromParent();
+    }
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+/// LLVM first hoists what does not change out of a loop, even from rare branches. Once the loop is
+/// unrolled, those values only take up registers. So `#pragma unroll` is obeyed before that.
+PreservedAnalyses unrollOnRequest(Function &function, FunctionAnalysisManager &analyses) {
+  if (none_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(),
+              [](const Loop *loop) { return hasUnrollTransformation(loop) == TM_ForcedByUser; }))
+    return PreservedAnalyses::all();
+  return createFunctionToLoopPassAdaptor(LoopFullUnrollPass(3, true)).run(function, analyses);
+}
+
+/// Whether the loop stores to one place in every trip. Its other accesses must be made in every
+/// trip too. Then their ranges lie inside buffers, so where the buffers are cannot decide which
+/// copy of the loop runs, and how it rounds.
+bool accumulatesInMemory(const Loop &loop, const DominatorTree &tree) {
+  const BasicBlock *latch = loop.getLoopLatch();
+  if (!loop.isInnermost() || !latch || loop.getExitingBlock() != latch)
+    return false;
+  bool accumulates = false;
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : *block) {
+      if (instruction.mayReadOrWriteMemory() && !tree.dominates(block, latch))
+        return false;
+      const auto *store = dyn_cast<StoreInst>(&instruction);
+      accumulates |= store && loop.isLoopInvariant(store->getPointerOperand());
+    }
+  return accumulates;
+}
+
+/// In `c[i] += a[k] * b[k]`, each load must wait for the last store, since the arrays may overlap.
+/// A copy of the loop, behind a test that they do not, keeps the sum in a register.
+PreservedAnalyses keepSumsInRegisters(Function &function, FunctionAnalysisManager &analyses) {
+  const DominatorTree &tree = analyses.getResult<DominatorTreeAnalysis>(function);
+  auto loops = analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
+  auto others =
+      make_filter_range(loops, [&](Loop *loop) { return !accumulatesInMemory(*loop, tree); });
+  if (range_size(others) == loops.size())
+    return PreservedAnalyses::all();
+  for (Loop *loop : others)
+    addStringMetadataToLoop(loop, "llvm.loop.licm_versioning.disable", 1);
+  FunctionPassManager passes;
+  passes.addPass(createFunctionToLoopPassAdaptor(LoopVersioningLICMPass()));
+  passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), true));
+  return passes.run(function, analyses);
+}
+
+struct OnDevice : PassInfoMixin<OnDevice> {
+  PreservedAnalyses (*transform)(Function &, FunctionAnalysisManager &);
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) const {
+    return function.getParent()->getTargetTriple().isNVPTX() ? transform(function, analyses)
+                                                             : PreservedAnalyses::all();
+  }
+};
+
+/// A callback that adds the step to a module's pipeline.
+auto adding(OnDevice step) {
+  return [step](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+    passes.addPass(createModuleToFunctionPassAdaptor(OnDevice(step)));
+  };
+}
+} // namespace
+
+void registerTuning(PassBuilder &builder) {
+  builder.registerPipelineEarlySimplificationEPCallback(adding({{}, shareAddresses}));
+  builder.registerPeepholeEPCallback([](FunctionPassManager &passes, OptimizationLevel) {
+    passes.addPass(OnDevice{{}, unrollOnRequest});
+    passes.addPass(OnDevice{{}, shareAddresses});
+  });
+  builder.registerOptimizerEarlyEPCallback(adding({{}, keepSumsInRegisters}));
+  builder.registerOptimizerLastEPCallback(adding({{}, widenWithSign}));
+  builder.registerOptimizerLastEPCallback(adding({{}, branchBack}));
+}
+
+} // namespace gridsplit
