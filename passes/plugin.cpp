@@ -13,6 +13,8 @@ namespace {
 cl::opt<std::string> databasePath(
     "gridsplit-db", cl::value_desc("file"),
     cl::desc("The JSON database that gridsplit-analyze writes and gridsplit-partition reads"));
+cl::opt<bool> tuneOnly("gridsplit-tune-only",
+                       cl::desc("In clang's pipeline, neither analyse nor partition"));
 
 struct Step : PassInfoMixin<Step> {
   StringRef passName;
@@ -52,7 +54,7 @@ void registerPasses(PassBuilder &builder) {
   });
   builder.registerPipelineStartEPCallback(
       [namedByHand](ModulePassManager &passes, OptimizationLevel) {
-        if (!*namedByHand)
+        if (!*namedByHand && !tuneOnly)
           for (const Step &step : compileSteps)
             passes.addPass(Step(step));
         passes.addPass(Step{{}, "", true, gridsplit::removeParts});

@@ -1,10 +1,13 @@
 #include "passes/tuning.h"
 
+#include "passes/kernel_module.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 #include <llvm/Transforms/Scalar/LoopVersioningLICM.h>
@@ -17,6 +20,8 @@ using namespace llvm::PatternMatch;
 namespace gridsplit {
 
 namespace {
+cl::opt<bool> isLinked("gridsplit-linked", cl::desc("No other device code calls this module's"));
+
 /// ptxas unrolls a loop, and batches its loads, only if it ends in a branch back on a condition.
 /// LLVM prefers to branch out on one, and cannot turn a branch round once it is PTX.
 PreservedAnalyses branchBack(Function &function, FunctionAnalysisManager &analyses) {
@@ -92,6 +97,20 @@ PreservedAnalyses keepSumsInRegisters(Function &function, FunctionAnalysisManage
   return passes.run(function, analyses);
 }
 
+/// Once it knows all callers of a function, LLVM inlines it into its only one however large it is.
+struct HideFunctions : PassInfoMixin<HideFunctions> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    if (!isLinked || !module.getTargetTriple().isNVPTX())
+      return PreservedAnalyses::all();
+    for (Function &function : module)
+      if (!function.isDeclarationForLinker() && !isKernel(function)) {
+        function.setLinkage(Function::InternalLinkage);
+        function.setComdat(nullptr);
+      }
+    return PreservedAnalyses::none();
+  }
+};
+
 struct OnDevice : PassInfoMixin<OnDevice> {
   PreservedAnalyses (*transform)(Function &, FunctionAnalysisManager &);
 
@@ -110,6 +129,10 @@ auto adding(OnDevice step) {
 } // namespace
 
 void registerTuning(PassBuilder &builder) {
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        passes.addPass(HideFunctions());
+      });
   builder.registerPipelineEarlySimplificationEPCallback(adding({{}, shareAddresses}));
   builder.registerPeepholeEPCallback([](FunctionPassManager &passes, OptimizationLevel) {
     passes.addPass(OnDevice{{}, unrollOnRequest});

@@ -133,7 +133,9 @@ join_bundle() {
 partition_source() {
   local flags=(-w)
   [[ $2 != "${architectures[0]}" ]] || flags=("${@:3}" "${remark_flags[@]}")
-  if $splits || [[ $goal != ptx ]]; then flags+=("-fpass-plugin=$plugin"); fi
+  flags+=("-fpass-plugin=$plugin")
+  if ! $splits && [[ $goal == ptx ]]; then flags+=(-mllvm -gridsplit-tune-only); fi
+  $exports_functions || flags+=(-mllvm -gridsplit-linked)
   compile_device_code "$1" "$2" "$scratch/$2.bc" "${flags[@]}"
 }
 
@@ -148,7 +150,7 @@ compile_kernels() {
   local source=$1 output=$2 arch=${architectures[0]} images all=()
   [[ $(language_of "$source") == @(cuda|cl) ]] || die "-$goal takes a .cl or a .cu file, not '$source'"
   [[ $goal == fatbin ]] || architectures=("$arch")
-  relocatable=false
+  exports_functions=$relocatable relocatable=false
   set_cuda_flags "$source"
   name_dependency_file "$output"
   [[ $goal != cubin ]] || : "${binaries[$arch]:=$arch}"

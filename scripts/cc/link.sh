@@ -59,7 +59,7 @@ link_architecture() {
   run "$llvm/llvm-link" "$scratch"/bitcode/*."$arch".bc -o "$scratch/$arch.linked.bc"
   run "$llvm/opt" -load-pass-plugin "$plugin" "-mcpu=sm_$arch" "-nvvm-reflect-add=__CUDA_PREC_SQRT=$precise_sqrt" \
     -passes='gridsplit-analyze,gridsplit-partition,default<O3>' "${remark_flags[@]/#-Rpass/-pass-remarks}" \
-    "${optimiser_flags[@]}" "$scratch/$arch.linked.bc" -o "$scratch/$arch.bc"
+    "${optimiser_flags[@]}" -gridsplit-linked "$scratch/$arch.linked.bc" -o "$scratch/$arch.bc"
   make_bundle_entry "$arch"
   # ptxas would give such a variable storage of its own, in silence.
   $dry_run || undefined=$(sed -nE 's/^\.extern \.(global|const) .* ([^ [;]+)(\[.*)?;$/\2/p' "$scratch/$arch.ptx")

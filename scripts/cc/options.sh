@@ -4,7 +4,7 @@
 
 goal=program given_output='' output_folder='' forced_language='' host_compiler=g++
 emulator=false explain=false splits=true relocatable=false openmp=false verbose=false dry_run=false
-forwards_unknown=false links_device_code=true runs_program=false precise_sqrt=1
+forwards_unknown=false links_device_code=true runs_program=false exports_functions=false precise_sqrt=1
 architectures=()    # Numbers such as 80 or 90a.
 declare -A binaries # Of each architecture, the GPUs to assemble it for.
 sources=()
