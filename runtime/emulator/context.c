@@ -62,6 +62,10 @@ bool gridsplit_emulator_checks(void) {
   return emu_options.check || emu_options.record;
 }
 
+bool gridsplit_emulator_executes(void) {
+  return emu_options.execute;
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   EMU_ENTER();
   EMU_REQUIRE(emu_is_device(device), INVALID_DEVICE);

@@ -7,17 +7,12 @@
 #include <pthread.h>
 #include <stddef.h>
 
-/// The runtime uses as many of them as GRIDSPLIT_DEVICES says.
-enum {
-  EMU_DEVICES = 64,
-  EMU_MOST_PEERS = 8,
-  EMU_MAX_THREADS = 1024,
-  EMU_DEFAULT_SHARED_BYTES = 48 * 1024
-};
+enum { EMU_MOST_PEERS = 8, EMU_MAX_THREADS = 1024, EMU_DEFAULT_SHARED_BYTES = 48 * 1024 };
 
-/// The speeds of the virtual clock.
+/// For the virtual clock, of a device of speed 1.
 #define EMU_THREADS_PER_SECOND 2e9
 #define EMU_BYTES_PER_SECOND 20e9
+#define EMU_SECONDS_TO_START 2e-6
 
 typedef struct CUctx_st {
   int device;

@@ -90,6 +90,14 @@ static CUresult run(emu_task *task) {
   return CUDA_SUCCESS;
 }
 
+static double rate_of(const transfer *work, int device) {
+  if (crosses_a_link(work))
+    return 1e9 * emu_options.link_gigabytes;
+  bool is_local =
+      work->to.address & EMU_TAG && (work->element_size || work->from.address & EMU_TAG);
+  return EMU_BYTES_PER_SECOND * (is_local ? emu_options.speeds[device] : 1);
+}
+
 static CUresult submit(transfer work, CUstream handle) {
   EMU_ENTER();
   emu_stream *stream = NULL;
@@ -98,7 +106,8 @@ static CUresult submit(transfer work, CUstream handle) {
   if (bytes == 0)
     return CUDA_SUCCESS;
   EMU_REQUIRE(is_valid(&work, stream->context->device), INVALID_VALUE);
-  emu_task task = {.duration = (double)bytes / EMU_BYTES_PER_SECOND};
+  emu_task task = {.duration = EMU_SECONDS_TO_START +
+                               (double)bytes / rate_of(&work, stream->context->device)};
   bool staged = !work.element_size && is_pageable(&work.from);
   if (emu_options.execute) {
     transfer *copy = gs_zeroed(1, sizeof work + (staged ? bytes : 0));

@@ -1,8 +1,10 @@
-// What an emulated device says about itself: one SM of compute capability 9.0.
+// What an emulated device says about itself: compute capability 9.0, and an SM for each unit of
+// speed.
 #include "runtime/emulator/context.h"
 #include "runtime/emulator/image.h"
 #include "support/array.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define ATTRIBUTE(name) [CU_DEVICE_ATTRIBUTE_##name]
@@ -23,7 +25,7 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     ATTRIBUTE(MAX_REGISTERS_PER_BLOCK) = 65536,
     ATTRIBUTE(MAX_REGISTERS_PER_MULTIPROCESSOR) = 65536,
     ATTRIBUTE(CLOCK_RATE) = 1000000,
-    ATTRIBUTE(MULTIPROCESSOR_COUNT) = 1,
+
     ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR) = 2048,
     ATTRIBUTE(MAX_BLOCKS_PER_MULTIPROCESSOR) = 32,
     ATTRIBUTE(TEXTURE_ALIGNMENT) = 512,
@@ -79,7 +81,9 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   EMU_TRY(check_query(device, value));
   EMU_REQUIRE(attribute > 0 && attribute < GS_COUNT(attributes), INVALID_VALUE);
-  *value = attributes[attribute];
+  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
+               ? (int)ceil(emu_options.speeds[device])
+               : attributes[attribute];
   return CUDA_SUCCESS;
 }
 
@@ -98,6 +102,16 @@ CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
   EMU_TRY(check_query(device, can));
   EMU_TRY(check_query(peer, can));
   *can = device != peer && emu_options.peer != EMU_PEER_NONE;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice device,
+                                 CUdevice peer) {
+  static const double slowest_nvlink = 100;
+  EMU_TRY(cuDeviceCanAccessPeer(value, device, peer));
+  EMU_REQUIRE(device != peer, INVALID_DEVICE);
+  EMU_REQUIRE(attribute == CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, NOT_SUPPORTED);
+  *value = *value && emu_options.link_gigabytes >= slowest_nvlink;
   return CUDA_SUCCESS;
 }
 

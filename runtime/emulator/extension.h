@@ -6,5 +6,8 @@
 /// Whether `check=1` or `record=1` is set.
 bool gridsplit_emulator_checks(void);
 
+/// False under `execute=0`.
+bool gridsplit_emulator_executes(void);
+
 /// Gives the footprint of the next launch. Each box's offset, plus `shift`, is an address.
 void gridsplit_emulator_expect(const gs_box *boxes, size_t count, uint64_t shift);

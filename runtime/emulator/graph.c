@@ -1,5 +1,6 @@
 #include "runtime/emulator/graph.h"
 
+#include "runtime/emulator/nodes.h"
 #include "runtime/emulator/stream.h"
 #include "support/array.h"
 
@@ -14,7 +15,7 @@ CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
   EMU_REQUIRE(!stream->is_legacy, STREAM_CAPTURE_UNSUPPORTED);
   EMU_REQUIRE(!stream->capture, ILLEGAL_STATE);
   stream->capture = GS_NEW(emu_graph, 1);
-  *stream->capture = (emu_graph){++last_id, 1, NULL, stream};
+  *stream->capture = (emu_graph){.id = ++last_id, .references = 1, .origin = stream};
   return CUDA_SUCCESS;
 }
 
@@ -59,14 +60,14 @@ CUresult emu_require_no_capture(CUstream handle) {
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-// A graph never changes here, so it serves as its own executable.
+// A captured graph never changes here, so it serves as its own executable.
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags) {
   EMU_ENTER_CONTEXT();
   (void)flags;
   EMU_REQUIRE(executable && graph, INVALID_VALUE);
-  graph->references++;
-  *executable = (CUgraphExec)graph;
+  graph->references += !graph->nodes;
+  *executable = (CUgraphExec)(graph->nodes ? emu_nodes_instantiate(graph) : graph);
   return CUDA_SUCCESS;
 }
 
@@ -75,7 +76,10 @@ CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
   emu_stream *stream = NULL;
   EMU_TRY(executable ? emu_stream_for_work(handle, &stream) : CUDA_ERROR_INVALID_VALUE);
   EMU_REQUIRE(!stream->capture, STREAM_CAPTURE_UNSUPPORTED);
-  GS_EACH (task, ((emu_graph *)executable)->tasks) {
+  emu_graph *graph = (emu_graph *)executable;
+  if (graph->nodes)
+    emu_nodes_launch(graph, stream);
+  GS_EACH (task, graph->tasks) {
     task->from_graph = true;
     emu_submit(stream, *task, NULL);
   }
@@ -87,7 +91,9 @@ CUresult cuGraphDestroy(CUgraph graph) {
   EMU_REQUIRE(graph, INVALID_VALUE);
   if (--graph->references > 0)
     return CUDA_SUCCESS;
-  emu_drain_context(context);
+  if (graph->tasks)
+    emu_drain_context(context);
+  emu_nodes_free(graph);
   GS_EACH (task, graph->tasks)
     free(task->data);
   arrfree(graph->tasks);

@@ -1,6 +1,6 @@
-// cuLaunchKernel: checks the call as the driver does, and queues a copy of its arguments.
+#include "runtime/emulator/launch.h"
+
 #include "runtime/emulator/extension.h"
-#include "runtime/emulator/grid.h"
 #include "runtime/emulator/stream.h"
 #include "support/array.h"
 
@@ -70,49 +70,73 @@ static CUresult run(emu_task *task) {
   return emu_grid_run(task->data);
 }
 
-static CUresult submit(emu_stream *stream, const emu_launch *launch, void **parameters,
-                       void **extra) {
-  // One block of memory holds the launch, its boxes and its arguments.
+/// One block of memory holds the launch, its boxes and its arguments.
+emu_launch *emu_launch_copy(const emu_launch *launch) {
   size_t box_bytes = launch->box_count * sizeof(gs_box);
   size_t header = GS_ROUND_UP(sizeof *launch + box_bytes, ARGUMENT_ALIGNMENT);
-  emu_launch *copy = gs_zeroed(1, header + argument_bytes(launch->function->code));
+  size_t size = argument_bytes(launch->function->code);
+  emu_launch *copy = gs_zeroed(1, header + size);
   *copy = *launch;
   copy->arguments = (char *)copy + header;
   if (launch->boxes)
     copy->boxes = memcpy(copy + 1, launch->boxes, box_bytes);
-  CUresult result =
-      copy_arguments((char *)copy + header, launch->function->code, parameters, extra);
-  if (result != CUDA_SUCCESS) {
-    free(copy);
-    return result;
-  }
-  emu_task task = {.run = emu_options.execute ? run : NULL,
-                   .data = copy,
-                   .duration = 1 / EMU_THREADS_PER_SECOND};
+  if (launch->arguments)
+    memcpy((char *)copy + header, launch->arguments, size);
+  return copy;
+}
+
+CUresult emu_launch_new(emu_launch **launch, const CUDA_KERNEL_NODE_PARAMS *given) {
+  emu_launch wanted = {given->func,
+                       {given->gridDimX, given->gridDimY, given->gridDimZ},
+                       {given->blockDimX, given->blockDimY, given->blockDimZ},
+                       expected.boxes,
+                       expected.box_count,
+                       expected.shift,
+                       NULL};
+  expected = (emu_launch){0};
+  EMU_TRY(emu_function_check(given->func));
+  EMU_REQUIRE(given->func->module->context == emu_current(), INVALID_HANDLE);
+  EMU_TRY(check_shape(&wanted, given->sharedMemBytes));
+  *launch = emu_launch_copy(&wanted);
+  CUresult result = copy_arguments((char *)(*launch)->arguments, given->func->code,
+                                   given->kernelParams, given->extra);
+  if (result != CUDA_SUCCESS)
+    free(*launch);
+  return result;
+}
+
+emu_task emu_launch_task(const emu_launch *launch) {
+  double speed = emu_options.speeds[launch->function->module->context->device];
+  emu_task task = {.duration = 1 / (speed * EMU_THREADS_PER_SECOND)};
   for (int axis = 0; axis < 3; axis++)
     task.duration *= (double)launch->grid[axis] * launch->block[axis];
-  emu_submit(stream, task, NULL);
+  task.duration += EMU_SECONDS_TO_START;
+  if (emu_options.execute) {
+    task.run = run;
+    task.data = emu_launch_copy(launch);
+  }
+  return task;
+}
+
+static CUresult submit(CUstream handle, const CUDA_KERNEL_NODE_PARAMS *given) {
+  EMU_ENTER_CONTEXT();
+  emu_stream *stream = NULL;
+  emu_launch *launch = NULL;
+  EMU_TRY(emu_stream_for_work(handle, &stream));
+  EMU_TRY(emu_launch_new(&launch, given));
+  emu_submit(stream, emu_launch_task(launch), NULL);
+  free(launch);
   return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream handle, void **parameters, void **extra) {
-  emu_launch launch = {function,
-                       {grid_x, grid_y, grid_z},
-                       {block_x, block_y, block_z},
-                       expected.boxes,
-                       expected.box_count,
-                       expected.shift,
-                       NULL};
+  CUresult result = submit(
+      handle, &(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x, block_y,
+                                         block_z, shared_bytes, parameters, extra, NULL, NULL});
   expected = (emu_launch){0};
-  EMU_ENTER_CONTEXT();
-  emu_stream *stream = NULL;
-  EMU_TRY(emu_stream_for_work(handle, &stream));
-  EMU_TRY(emu_function_check(function));
-  EMU_REQUIRE(function->module->context == context, INVALID_HANDLE);
-  EMU_TRY(check_shape(&launch, shared_bytes));
-  return submit(stream, &launch, parameters, extra);
+  return result;
 }
 
 // Blocks still run one after another: a grid-wide barrier is reported when it is reached.

@@ -38,6 +38,22 @@ static bool parse_peer(const char *value) {
   return ok;
 }
 
+static bool parse_factor(char *text, double *factor) {
+  char *end = NULL;
+  *factor = strtod(text, &end);
+  return !*gs_trim(end) && *factor >= 1e-6 && *factor <= 1e6;
+}
+
+/// The last one holds for the other devices too.
+static bool parse_speeds(char *list) {
+  for (int device = 0; device < EMU_DEVICES; device++)
+    if (!list)
+      emu_options.speeds[device] = emu_options.speeds[device - 1];
+    else if (!parse_factor(strsep(&list, ":"), &emu_options.speeds[device]))
+      return false;
+  return !list;
+}
+
 static bool parse_option(char *text) {
   const char *name = gs_trim(strsep(&text, "="));
   if (!text)
@@ -49,6 +65,12 @@ static bool parse_option(char *text) {
     return parse_size(value, &emu_options.memory);
   if (strcasecmp(name, "peer") == 0)
     return parse_peer(value);
+  if (strcasecmp(name, "speeds") == 0)
+    return parse_speeds(value);
+  if (strcasecmp(name, "link") == 0)
+    return parse_factor(value, &emu_options.link_gigabytes);
+  if (strcasecmp(name, "clock") == 0)
+    return parse_flag(value, &emu_options.prints_clock);
   if (strcasecmp(name, "check") == 0)
     return parse_flag(value, &emu_options.check);
   if (strcasecmp(name, "record") == 0)
@@ -57,17 +79,19 @@ static bool parse_option(char *text) {
 }
 
 bool emu_options_read(gs_message *error) {
-  emu_options = (emu_settings){.memory = default_memory, .peer = EMU_PEER_WORKS, .execute = true};
+  emu_options = (emu_settings){
+      .memory = default_memory, .peer = EMU_PEER_WORKS, .link_gigabytes = 20, .execute = true};
+  parse_speeds((char[]){"1"});
   const char *variable = getenv("GRIDSPLIT_EMULATOR");
   char *copy = strdup(variable ? variable : "");
   bool ok = true;
   for (char *rest = copy, *option = NULL; ok && (option = strsep(&rest, ","));)
     ok = parse_option(option);
   free(copy);
-  return ok ||
-         gs_fail(error,
-                 "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
-                 "seed=3,memory=48M,peer=0,check=1,record=1,execute=0 (peer is 0, 1 or corrupt; "
-                 "memory is at most 128G)",
-                 variable);
+  return ok || gs_fail(error,
+                       "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
+                       "seed=3,memory=48M,peer=0,speeds=1:3,link=20,clock=1,check=1,record=1,"
+                       "execute=0 (peer is 0, 1 or corrupt; "
+                       "memory is at most 128G)",
+                       variable);
 }

@@ -5,12 +5,18 @@
 
 #include <stdint.h>
 
+/// The runtime uses as many of them as GRIDSPLIT_DEVICES says.
+enum { EMU_DEVICES = 64 };
+
 typedef enum emu_peer { EMU_PEER_NONE, EMU_PEER_WORKS, EMU_PEER_CORRUPT } emu_peer;
 
 typedef struct emu_settings {
   uint64_t seed;
   uint64_t memory; ///< Of each device.
   emu_peer peer;
+  double speeds[EMU_DEVICES];
+  double link_gigabytes; ///< A second.
+  bool prints_clock;
   bool check;
   bool record;
   bool execute;

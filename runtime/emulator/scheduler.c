@@ -190,3 +190,8 @@ void emu_drain_context(const emu_context *context) {
   }
   arrfree(ends);
 }
+
+__attribute__((destructor)) static void print_clock(void) {
+  if (emu_options.prints_clock)
+    gs_warn("virtual microseconds: %.3f", 1e6 * host_clock);
+}

@@ -23,6 +23,8 @@ typedef struct CUgraph_st {
   int references;
   emu_task *tasks;
   struct CUstream_st *origin;
+  struct CUgraphNode_st **nodes; ///< Instead of tasks, if it was built node by node.
+  emu_task *last_run;            ///< Of such an executable.
 } emu_graph;
 
 typedef struct CUstream_st {

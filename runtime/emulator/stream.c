@@ -24,8 +24,7 @@ static struct {
 } *events;
 static _Thread_local emu_stream *per_thread[EMU_DEVICES];
 
-/// Frees the destroyed streams whose work is done.
-static void sweep(void) {
+void emu_streams_sweep(void) {
   for (ptrdiff_t i = arrlen(emu_streams) - 1; i >= 0; i--) {
     emu_stream *stream = emu_streams[i];
     if (stream->destroyed && (!stream->last || stream->last->done)) {
@@ -37,9 +36,9 @@ static void sweep(void) {
   }
 }
 
-static emu_stream *new_stream(emu_context *context, unsigned flags, bool is_legacy) {
+emu_stream *emu_stream_new(emu_context *context, unsigned flags) {
   emu_stream *stream = GS_NEW(emu_stream, 1);
-  *stream = (emu_stream){.context = context, .flags = flags, .is_legacy = is_legacy};
+  *stream = (emu_stream){.context = context, .flags = flags};
   arrput(emu_streams, stream);
   return stream;
 }
@@ -54,11 +53,13 @@ static bool exists(const emu_stream *stream) {
 static emu_stream *default_stream(emu_context *context, bool is_legacy) {
   emu_stream **own = &per_thread[context->device];
   if (!is_legacy)
-    return exists(*own) ? *own : (*own = new_stream(context, 0, false));
+    return exists(*own) ? *own : (*own = emu_stream_new(context, 0));
   GS_EACH (known, emu_streams)
     if ((*known)->is_legacy && (*known)->context == context)
       return *known;
-  return new_stream(context, 0, true);
+  emu_stream *legacy = emu_stream_new(context, 0);
+  legacy->is_legacy = true;
+  return legacy;
 }
 
 CUresult emu_stream_find(CUstream handle, emu_stream **stream) {
@@ -86,7 +87,7 @@ void emu_streams_reset(const emu_context *context) {
   emu_drain_context(context);
   GS_EACH (stream, emu_streams)
     (*stream)->destroyed |= (*stream)->context == context;
-  sweep();
+  emu_streams_sweep();
   for (ptrdiff_t i = hmlen(events) - 1; i >= 0; i--)
     if (events[i].key->context == context)
       free_event(events[i].key);
@@ -95,7 +96,7 @@ void emu_streams_reset(const emu_context *context) {
 CUresult cuStreamCreate(CUstream *handle, unsigned flags) {
   EMU_ENTER_CONTEXT();
   EMU_REQUIRE(handle && flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
-  *handle = new_stream(context, flags, false);
+  *handle = emu_stream_new(context, flags);
   return CUDA_SUCCESS;
 }
 
@@ -108,7 +109,7 @@ CUresult cuStreamDestroy(CUstream handle) {
   EMU_ENTER();
   EMU_REQUIRE(exists(handle), INVALID_HANDLE);
   handle->destroyed = true;
-  sweep();
+  emu_streams_sweep();
   return CUDA_SUCCESS;
 }
 
