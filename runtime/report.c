@@ -50,6 +50,27 @@ static const char *readable_name(const gs_kernel_record *kernel) {
   return kernel->source_name ? kernel->source_name : kernel->name;
 }
 
+void gs_report_launch(int device, const uint32_t grid[3]) {
+  gs_report.devices[device].launches++;
+  gs_report.devices[device].blocks += (uint64_t)grid[0] * grid[1] * grid[2];
+}
+
+void gs_report_traffic_since(gs_traffic *traffic) {
+  traffic->device_to_device = gs_report.device_to_device - traffic->device_to_device;
+  for (int i = 0; i < gs_report.device_count; i++) {
+    traffic->launches[i] = gs_report.devices[i].launches - traffic->launches[i];
+    traffic->blocks[i] = gs_report.devices[i].blocks - traffic->blocks[i];
+  }
+}
+
+void gs_report_add_traffic(const gs_traffic *traffic) {
+  gs_report.device_to_device += traffic->device_to_device;
+  for (int i = 0; i < gs_report.device_count; i++) {
+    gs_report.devices[i].launches += traffic->launches[i];
+    gs_report.devices[i].blocks += traffic->blocks[i];
+  }
+}
+
 void gs_report_memory(int device, int64_t change) {
   gs_device_record *record = &gs_report.devices[device];
   record->bytes += change;

@@ -31,6 +31,16 @@ typedef struct gs_counters {
 
 extern gs_counters gs_report;
 
+/// What commands add to the counters.
+typedef struct gs_traffic {
+  uint64_t device_to_device;
+  uint64_t launches[GS_MAX_DEVICES], blocks[GS_MAX_DEVICES];
+} gs_traffic;
+
+/// Replaces the totals of an earlier call, or zeros, by what has been added since.
+void gs_report_traffic_since(gs_traffic *traffic);
+void gs_report_add_traffic(const gs_traffic *traffic);
+
 /// Fails now if the report could not be written at exit.
 bool gs_report_open(const gs_settings *settings, gs_message *error);
 void gs_report_write(void);
@@ -40,4 +50,5 @@ gs_kernel_record *gs_report_kernel(const char *name);
 
 void gs_report_name(gs_kernel_record *record, const char *source_name);
 
+void gs_report_launch(int device, const uint32_t grid[3]);
 void gs_report_memory(int device, int64_t change);

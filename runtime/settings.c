@@ -52,9 +52,21 @@ static bool parse_split(gs_settings *settings, char *text) {
   return false;
 }
 
+static bool parse_switch(const char *text, bool *is_off) {
+  *is_off = strcmp(text, "off") == 0;
+  return *is_off || strcmp(text, "auto") == 0;
+}
+
 static bool parse_peer(gs_settings *settings, char *text) {
-  settings->peer_off = strcmp(text, "off") == 0;
-  return settings->peer_off || strcmp(text, "auto") == 0;
+  return parse_switch(text, &settings->peer_off);
+}
+
+static bool parse_batch(gs_settings *settings, char *text) {
+  return parse_switch(text, &settings->batch_off);
+}
+
+static bool parse_halo(gs_settings *settings, char *text) {
+  return strcmp(text, "auto") == 0 || parse_int(text, 1, GS_DEEPEST_HALO, &settings->halo_depth);
 }
 
 static bool read_variable(gs_settings *settings, const char *name,
@@ -89,5 +101,8 @@ bool gs_settings_read(gs_settings *settings, gs_message *error) {
                        "devices",
                        error) &&
          read_variable(settings, "GRIDSPLIT_SPLIT", parse_split, "auto, always or never", error) &&
-         read_variable(settings, "GRIDSPLIT_PEER", parse_peer, "auto or off", error);
+         read_variable(settings, "GRIDSPLIT_PEER", parse_peer, "auto or off", error) &&
+         read_variable(settings, "GRIDSPLIT_BATCH", parse_batch, "auto or off", error) &&
+         read_variable(settings, "GRIDSPLIT_HALO", parse_halo, "auto, or a number from 1 to 16",
+                       error);
 }

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { GS_MAX_DEVICES = 64 };
+enum { GS_MAX_DEVICES = 64, GS_DEEPEST_HALO = 16 };
 
 typedef enum gs_device_kind { GS_ALL_GPUS, GS_LISTED_GPUS, GS_SLICES, GS_EMULATED } gs_device_kind;
 typedef enum gs_split_mode { GS_SPLIT_AUTO, GS_SPLIT_ALWAYS, GS_SPLIT_NEVER } gs_split_mode;
@@ -17,6 +17,8 @@ typedef struct gs_settings {
   int slice_size; ///< In SMs.
   gs_split_mode split;
   bool peer_off;
+  bool batch_off;
+  int halo_depth; ///< 0 leaves it to measurement.
   bool report_table;
   const char *report_path; ///< Borrowed from the environment; or NULL.
 } gs_settings;

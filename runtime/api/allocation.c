@@ -2,6 +2,7 @@
 
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
+#include "runtime/device/pageable.h"
 #include "runtime/memory/coherence.h"
 #include "runtime/report.h"
 #include "support/array.h"
@@ -39,13 +40,25 @@ static CUresult alloc_in_window(CUdeviceptr *address, size_t size) {
   return result;
 }
 
+/// Programs fill what they allocate, which takes long enough to hide some set-up behind.
+static void anticipate(void) {
+  static const double filled_bytes_per_second = 7e9;
+  bool is_direct = gs_mode.kind == GS_DIRECT;
+  uint64_t bytes =
+      is_direct ? gs_report.devices[0].bytes : gs_devices.free_bytes - gs_buffers_free_bytes();
+  gs_pageable_expect(bytes);
+  if (!is_direct)
+    gs_devices_expect_work((double)bytes / filled_bytes_per_second);
+}
+
 CUresult gs_api_alloc(CUdeviceptr *address, size_t size) {
   if (!address || size == 0)
     return CUDA_ERROR_INVALID_VALUE;
-  if (gs_mode.kind != GS_DIRECT)
-    return alloc_in_window(address, size);
-  GS_TRY(gs_driver.cuMemAlloc(address, size));
-  gs_report_memory(0, (int64_t)size);
+  GS_TRY(gs_mode.kind == GS_DIRECT ? gs_driver.cuMemAlloc(address, size)
+                                   : alloc_in_window(address, size));
+  if (gs_mode.kind == GS_DIRECT)
+    gs_report_memory(0, (int64_t)size);
+  anticipate();
   return CUDA_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/api/contexts.h"
 
 #include "runtime/api/allocation.h"
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/copies.h"
 #include "runtime/api/modules.h"
 #include "runtime/api/session.h"
@@ -67,6 +68,7 @@ CUresult gs_api_context_retain(CUcontext *context, CUdevice device) {
 static void free_resources(void) {
   GS_EACH_DEVICE (device)
     gs_device_synchronize(device);
+  gs_backlog_close();
   gs_modules_close();
   gs_helpers_close();
   gs_copies_close();

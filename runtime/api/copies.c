@@ -1,6 +1,7 @@
 // Linear commands on window memory run where the bytes live. All others run on the primary.
 #include "runtime/api/copies.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
@@ -65,14 +66,18 @@ static CUresult run_on_primary(CUstream handle, const transfer *work) {
 }
 
 static CUresult run_in_pieces(CUstream handle, const transfer *work) {
+  if (work->to.buffer && work->from.buffer)
+    return gs_backlog_add_move(handle, (gs_move_task){.to = work->to.span.begin,
+                                                      .from = work->from.span.begin,
+                                                      .size = work->bytes});
   gs_stream *stream = NULL;
+  GS_TRY(gs_backlog_flush());
   GS_TRY(gs_stream_find(handle, &stream));
   GS_TRY(gs_stream_fork(stream));
-  if (work->to.buffer && work->from.buffer)
-    return gs_memory_copy(stream, range_of(&work->to), range_of(&work->from));
-  GS_TRY(work->to.buffer
-             ? gs_memory_upload(stream, range_of(&work->to), (const char *)work->from.span.begin)
-             : gs_memory_download(stream, (char *)work->to.span.begin, range_of(&work->from)));
+  GS_TRY(
+      work->to.buffer
+          ? gs_memory_upload(stream, range_of(&work->to), (const char *)work->from.span.begin)
+          : gs_memory_download(stream, (char *)work->to.span.begin, false, range_of(&work->from)));
   GS_TRY(gs_stream_join(stream));
   gs_stream_set_gate(stream);
   return CUDA_SUCCESS;
@@ -111,10 +116,17 @@ static CUresult queue_on_device(const transfer *work, CUstream stream) {
 /// Programs read back a scalar in every step. Through pinned memory the copy can be queued behind
 /// the kernels, which saves one round trip to the device.
 static CUresult download_small(CUstream handle, void *to, CUdeviceptr from, size_t size) {
+  side source;
+  GS_TRY(describe(&source, from, size, false));
   void *pinned = arrlen(small_landings) > 0 ? arrpop(small_landings) : NULL;
   if (!pinned)
     GS_TRY(gs_pinned_alloc(&pinned, SMALL_DOWNLOAD));
-  CUresult result = gs_api_copy(handle, false, GS_DOWNLOAD, (CUdeviceptr)pinned, from, size);
+  CUresult result =
+      source.buffer
+          ? gs_backlog_add_move(
+                handle, (gs_move_task){.to = (CUdeviceptr)pinned, .from = from, .size = size})
+          : gs_api_copy(handle, false, GS_DOWNLOAD, (CUdeviceptr)pinned, from, size);
+  gs_report.device_to_host += source.buffer && result == CUDA_SUCCESS ? size : 0;
   if (result == CUDA_SUCCESS && (result = gs_api_synchronize(handle)) == CUDA_SUCCESS)
     memcpy(to, pinned, size);
   arrput(small_landings, pinned);
@@ -138,7 +150,8 @@ CUresult gs_api_copy(CUstream handle, bool blocking, gs_direction direction, CUd
   if (!to || !from)
     return CUDA_ERROR_INVALID_VALUE;
   if (blocking && direction == GS_DOWNLOAD && size <= SMALL_DOWNLOAD && gs_is_tracking() &&
-      gs_devices.open_count > 1 && !gs_in_window(to) && gs_is_host_memory(to))
+      (gs_devices.open_count > 1 || !gs_backlog_is_empty()) && !gs_in_window(to) &&
+      gs_is_host_memory(to))
     return download_small(handle, (void *)to, from, size);
   // The driver would do this wait inside a pageable copy, with the runtime's lock held.
   if (blocking && (direction == GS_UPLOAD || direction == GS_DOWNLOAD))
@@ -237,8 +250,8 @@ CUresult gs_api_fill(CUstream handle, bool blocking, gs_fill fill) {
   GS_TRY(describe(&work.to, fill.address, extent, false));
   if (!work.to.buffer || (fill.rows > 1 && fill.pitch != row))
     return run(handle, blocking, &work);
-  gs_stream *stream = NULL;
-  GS_TRY(gs_stream_find(handle, &stream));
-  GS_TRY(gs_stream_fork(stream));
-  return gs_memory_fill(stream, range_of(&work.to), fill.value, fill.element_size);
+  return gs_backlog_add_move(handle, (gs_move_task){.to = fill.address,
+                                                    .size = extent,
+                                                    .value = fill.value,
+                                                    .element_size = fill.element_size});
 }

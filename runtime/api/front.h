@@ -6,9 +6,9 @@
 // Declaring with the type from NVIDIA's header first makes the compiler check each signature.
 #define ENTRY_PAIR(symbol, suffix, type, parameters, choice, ...)                                  \
   type symbol, symbol##suffix;                                                                     \
-  ENTRY(symbol, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_LEGACY),                   \
+  ENTRY(symbol, STREAM, parameters, CUstream STREAM = choice(CU_STREAM_LEGACY),                    \
         IN_STREAM(__VA_ARGS__))                                                                    \
-  ENTRY(symbol##suffix, CONTEXT, parameters, CUstream STREAM = choice(CU_STREAM_PER_THREAD),       \
+  ENTRY(symbol##suffix, STREAM, parameters, CUstream STREAM = choice(CU_STREAM_PER_THREAD),        \
         IN_STREAM(__VA_ARGS__))
 #define GIVEN_OR(fallback) stream ? stream : (fallback)
 #define ALWAYS(fallback) (fallback)

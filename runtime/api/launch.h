@@ -1,4 +1,4 @@
-// A kernel launch, from the program's call to its parts on the devices.
+// A kernel launch, as the program calls it: checked, and then put off or dispatched.
 #pragma once
 
 #include "runtime/device/queue.h"

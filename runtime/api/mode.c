@@ -1,5 +1,6 @@
 #include "runtime/api/mode.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/memory/coherence.h"
 #include "runtime/memory/variables.h"
 #include "runtime/submit/legacy.h"
@@ -14,6 +15,7 @@ static CUresult gather(void) {
   if (!gs_is_tracking() || gs_devices.open_count == 0)
     return CUDA_SUCCESS;
   gs_devices_enter();
+  GS_TRY(gs_backlog_flush());
   GS_TRY(gs_memory_gather());
   // Unseen code uses streams that the runtime does not know, so only the host can order it. The
   // lock stays taken, so that no other thread queues split work meanwhile.

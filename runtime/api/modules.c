@@ -1,6 +1,7 @@
 #include "runtime/api/modules.h"
 
 #include "analysis-db/carrier.h"
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/images.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const double usual_seconds_a_part = 3e-6;
 static const char no_summary[] = "its code has no summary; compile it with gridsplit-cc";
 
 typedef struct gs_module {
@@ -45,8 +47,7 @@ static void add_module(CUmodule handle, const gs_image_choice *image, const char
 static CUresult load(CUmodule *handle, const char *given, const char *origin, unsigned option_count,
                      CUjit_option *options, void **values) {
   gs_image_choice image;
-  GS_TRY(given ? gs_image_choose(&image, given, gs_devices_architecture(),
-                                 gs_settings_in_use.device_kind == GS_EMULATED)
+  GS_TRY(given ? gs_image_choose(&image, given, gs_devices_architecture(), gs_devices.are_emulated)
                : CUDA_ERROR_INVALID_VALUE);
   CUresult result = gs_driver.cuModuleLoadDataEx(handle, image.code, option_count, options, values);
   if (result == CUDA_SUCCESS && image.notes && gs_mode.kind != GS_DIRECT)
@@ -81,6 +82,7 @@ static void forget_kernel(CUfunction function) {
   gs_answers_free(&kernel->answers);
   gs_recall_free(&kernel->recall);
   arrfree(kernel->variables);
+  arrfree(kernel->accepted);
   free(kernel);
   (void)hmdel(kernels, function);
 }
@@ -93,6 +95,7 @@ static void forget_kernels_of(const gs_module *module) {
 
 static void forget_module(CUmodule handle) {
   gs_module *module = hmget(modules, handle);
+  gs_backlog_forget_kernels();
   // With no module this forgets every kernel that has no summary, which loses only their names.
   forget_kernels_of(module);
   if (!module)
@@ -150,6 +153,7 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
   GS_EACH (field, summary->variables)
     arrput(kernel->variables, variable_of(kernel->module, field));
   kernel->summary = summary;
+  kernel->seconds_a_part = usual_seconds_a_part;
   gs_report_name(kernel->record, summary->source_name);
   kernel->max_threads = gs_function_max_threads(function);
   return true;
@@ -175,11 +179,14 @@ CUresult gs_api_function(CUfunction *function, CUmodule handle, const char *name
 CUresult gs_api_function_set(CUfunction function, CUfunction_attribute attribute, int value) {
   GS_TRY(gs_driver.cuFuncSetAttribute(function, attribute, value));
   gs_kernel *kernel = gs_kernel_of(function);
-  if (!kernel->summary || kernel->summary->refusal)
+  gs_function_setting setting = {attribute, value};
+  if (!kernel->summary || kernel->summary->refusal || gs_function_has(&kernel->part, setting))
     return CUDA_SUCCESS;
+  GS_CLEAR(kernel->accepted);
+  gs_backlog_forget_kernels();
   if (attribute >= CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)
     gs_fail(&kernel->obstacle, "its blocks form clusters");
-  else if (gs_function_set(&kernel->part, (gs_function_setting){attribute, value}) != CUDA_SUCCESS)
+  else if (gs_function_set(&kernel->part, setting) != CUDA_SUCCESS)
     gs_fail(&kernel->obstacle, "another device rejects its attributes");
   return CUDA_SUCCESS;
 }

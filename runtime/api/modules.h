@@ -8,6 +8,11 @@
 #include "runtime/memory/variables.h"
 #include "runtime/report.h"
 
+typedef struct gs_block_shape {
+  uint32_t threads[3];
+  unsigned shared_bytes;
+} gs_block_shape;
+
 typedef struct gs_kernel {
   struct gs_module *module; ///< NULL if the runtime did not load it.
   gs_kernel_record *record;
@@ -15,12 +20,18 @@ typedef struct gs_kernel {
   gs_message obstacle;       ///< Empty, or why it cannot be split whatever the summary says.
   gs_function part;
   int max_threads;
+  gs_block_shape *accepted; ///< Those that the driver has launched it with.
+  ptrdiff_t pauses_at; ///< The length of batch after which the program last did other work; or 0.
   gs_variable **variables; ///< Its module's, one for each use in the summary.
   gs_function *inspector;  ///< Its stages.
   gs_answers answers;
   bool cannot_inspect;
   gs_message no_answer; ///< Why the latest inspection gave none.
   gs_history history;
+  gs_lull lull;
+  uint64_t small_streak;     ///< Launches in a row that were too small to split, and had new sizes.
+  double small_instructions; ///< Of the latest that was estimated.
+  double seconds_a_part;     ///< See gs_launch.
   gs_recall recall;
   gs_credit credit;
 } gs_kernel;

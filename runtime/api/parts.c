@@ -49,18 +49,23 @@ CUresult gs_parts_prepare(gs_parts_job *job) {
   return prepare_variables(job);
 }
 
-/// `result` is where an inspector writes; or NULL.
-static CUresult queue_part(gs_stream *stream, const gs_part *part, const gs_kernel_call *call,
-                           const gs_use *result) {
-  gs_command command;
-  GS_TRY(gs_memory_begin(&command, stream, part->device, &part->footprint));
-  gs_queue queue = command.lane->queue;
-  CUresult status =
-      result ? gs_queue_launch_own(queue, call) : gs_queue_launch(queue, call, part->boxes);
-  if (result)
-    arrput(command.uses, *result);
-  gs_memory_end(&command, status == CUDA_SUCCESS);
-  return status;
+/// An empty array for the uses of one command.
+static gs_use **fresh_uses(void) {
+  static gs_use *uses;
+  GS_CLEAR(uses);
+  return &uses;
+}
+
+/// Adds the part's own uses to `*uses`.
+static CUresult queue_part(gs_stream *stream, const gs_part *part, gs_kernel_call call,
+                           bool is_inspector, gs_use **uses) {
+  call.expected = is_inspector ? NULL : part->boxes;
+  gs_memory_add_uses(uses, part->device, &part->footprint);
+  GS_TRY(gs_submit_kernel(stream, part->device, &call, *uses, arrlenu(*uses)));
+  gs_memory_note_writes(part->device, &part->footprint);
+  if (!is_inspector)
+    gs_report_launch(part->device, call.grid);
+  return CUDA_SUCCESS;
 }
 
 static void translate_pointers(const gs_summary *summary, char *arguments, int device) {
@@ -102,12 +107,13 @@ static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
   GS_TRY(gs_memory_prepare_the_rest(job->stream, part->device, &part->footprint, job->batch));
   GS_EACH (merge, job->merges)
     GS_TRY(gs_merge_clear(merge, job->stream, part->device));
-  GS_TRY(queue_part(job->stream, part, &call, result));
-  gs_lane *lane = job->stream->lanes[part->device];
+  gs_use **uses = fresh_uses();
+  if (result)
+    arrput(*uses, *result);
   GS_EACH (use, summary->variables)
-    gs_variable_note(job->kernel->variables[use - summary->variables], lane,
-                     use->combiner.with && !result);
-  return CUDA_SUCCESS;
+    gs_variable_add_use(uses, job->kernel->variables[use - summary->variables], part->device,
+                        use->combiner.with && !result);
+  return queue_part(job->stream, part, call, result, uses);
 }
 
 static void note_written_variables(const gs_kernel *kernel, gs_stream *stream) {
@@ -118,8 +124,10 @@ static void note_written_variables(const gs_kernel *kernel, gs_stream *stream) {
 
 static CUresult finish(const gs_parts_job *job) {
   // Neighbours will wait for a part, and should not wait for what follows it.
-  GS_EACH (part, job->split->parts)
-    GS_TRY(gs_fence_close(job->stream->lanes[part->device]->end));
+  GS_EACH (part, job->split->parts) {
+    GS_TRY(gs_submit_mark(job->stream, part->device));
+    gs_memory_note_repeats(part->device, &part->footprint);
+  }
   const gs_merge *merge = job->merges;
   GS_EACH (contest, job->split->contests)
     GS_TRY(gs_contest_finish(contest, job->stream, merge++));
@@ -151,7 +159,7 @@ CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_ke
                       const gs_part *part) {
   GS_TRY(gs_memory_untangle(stream, &part->footprint));
   GS_TRY(gs_memory_prepare(stream, 0, &part->footprint, 0));
-  GS_TRY(queue_part(stream, part, call, NULL));
+  GS_TRY(queue_part(stream, part, *call, false, fresh_uses()));
   note_written_variables(kernel, stream);
   return CUDA_SUCCESS;
 }

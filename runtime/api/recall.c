@@ -26,7 +26,8 @@ void gs_key_add_arguments(char **key, const gs_launch *launch, const gs_field *f
 }
 
 static kept_plan *find(gs_recall *recall, const gs_launch *launch) {
-  const uint64_t state[] = {gs_buffers_version(), gs_devices.count,
+  const uint64_t state[] = {gs_buffers_version(), gs_devices.count, launch->tactic.devices,
+                            launch->is_batched,
                             launch->answer ? launch->answer->serial + 1 : launch->may_inspect};
   GS_CLEAR(recall->key);
   gs_key_add_arguments(&recall->key, launch, launch->summary->scalars);
@@ -45,8 +46,8 @@ const gs_plan *gs_recall_find(gs_recall *recall, const gs_launch *launch) {
 }
 
 void gs_recall_keep(gs_recall *recall, const gs_launch *launch, gs_plan *plan) {
-  if (plan->is_recalled || !plan->exact || plan->needs_answer ||
-      (arrlen(plan->split.parts) == 1 && !plan->is_too_small)) {
+  if (plan->is_recalled || !plan->exact || plan->needs_answer || launch->obstacle ||
+      launch->is_coarse) {
     gs_plan_free(plan);
     return;
   }

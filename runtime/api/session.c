@@ -1,5 +1,6 @@
 #include "runtime/api/session.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/device/links.h"
 #include "runtime/report.h"
 
@@ -14,6 +15,10 @@ static CUresult init_result = CUDA_ERROR_NOT_INITIALIZED;
 
 void gs_lock(void) {
   pthread_mutex_lock(&lock);
+}
+
+bool gs_lock_if_soon(void) {
+  return pthread_mutex_timedlock(&lock, &(struct timespec){.tv_sec = time(NULL) + 2}) == 0;
 }
 
 void gs_unlock(void) {
@@ -84,6 +89,9 @@ CUresult gs_enter(gs_need need) {
   // A library may have initialised the driver, so that the program need not.
   GS_TRY(gs_is_tracking() ? init_result : gs_api_init(0));
   CUcontext context = gs_devices_enter();
+  // A failure stays as the sticky error, which a reset must be able to clear.
+  if (need != GS_NEEDS_STREAM)
+    gs_backlog_flush();
   if (need == GS_NEEDS_INIT)
     return CUDA_SUCCESS;
   if (!context || (gs_mode.kind != GS_DIRECT && gs_devices.open_count == 0))

@@ -10,6 +10,7 @@ typedef enum gs_need {
   GS_NEEDS_DRIVER,
   GS_NEEDS_INIT,
   GS_NEEDS_CONTEXT,
+  GS_NEEDS_STREAM, ///< A context. The call flushes the backlog itself, unless it joins it.
 } gs_need;
 
 extern gs_settings gs_settings_in_use;
@@ -28,6 +29,9 @@ CUresult gs_leave(CUresult result);
 /// Round a wait, so that other threads can go on.
 void gs_unlock(void);
 void gs_lock(void);
+/// Gives up after a second or two, for use at exit: another thread may be blocked in a call for
+/// good.
+bool gs_lock_if_soon(void);
 
 /// Makes every later call fail, until the context is destroyed.
 CUresult gs_session_poison(CUresult error);

@@ -1,17 +1,32 @@
 #include "runtime/api/streams.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/session.h"
 #include "runtime/api/visible.h"
 #include "runtime/submit/holds.h"
 #include "runtime/submit/legacy.h"
+#include "runtime/submit/playback.h"
 #include "support/array.h"
 
 #include <stdlib.h>
+
+/// The primary goes on when a device that it waits for has failed. Slices fail together.
+static CUresult fault_among(uint64_t devices) {
+  GS_EACH_DEVICE (device) {
+    if (!(devices >> device & 1) || gs_devices.at[device].gpu == gs_devices.at[0].gpu)
+      continue;
+    CUresult result = gs_queue_query((gs_queue){device, CU_STREAM_LEGACY});
+    gs_devices_leave();
+    GS_TRY(result == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : result);
+  }
+  return CUDA_SUCCESS;
+}
 
 /// Asks each device itself, not only the primary, so that a fault on any of them is reported.
 static CUresult finish(CUstream handle, bool waits) {
   gs_stream *stream = NULL;
   gs_fence **ends = NULL;
+  GS_TRY(gs_backlog_flush());
   if (handle && gs_is_tracking())
     GS_TRY(gs_stream_find(handle, &stream));
   CUresult result = gs_is_tracking() ? gs_stream_ends(stream, &ends) : CUDA_SUCCESS;
@@ -34,7 +49,11 @@ static CUresult finish(CUstream handle, bool waits) {
     gs_fence_assign(end, NULL);
   }
   arrfree(ends);
-  return result;
+  // Another thread may have added to it meanwhile, and the caller may be about to free something.
+  CUresult flushed = gs_backlog_flush();
+  GS_TRY(result);
+  GS_TRY(flushed);
+  return gs_is_tracking() ? fault_among(gs_graphs_devices()) : CUDA_SUCCESS;
 }
 
 CUresult gs_api_synchronize(CUstream handle) {
@@ -61,8 +80,10 @@ CUresult gs_api_stream_create(CUstream *handle, unsigned flags, int priority) {
 
 CUresult gs_api_stream_order(CUstream handle) {
   gs_stream *stream = NULL;
-  if (gs_is_tracking() && handle == CU_STREAM_PER_THREAD)
+  if (gs_is_tracking()) {
     GS_TRY(gs_stream_find(handle, &stream));
+    GS_TRY(gs_backlog_turn_to(stream));
+  }
   return gs_is_tracking() || gs_devices.at[0].slice
              ? gs_legacy_order(stream ? stream->lanes[0]->queue.stream : handle)
              : CUDA_SUCCESS;
@@ -129,12 +150,7 @@ CUresult gs_api_event_finish(CUevent event, bool waits) {
   CUresult result = (waits ? gs_event_synchronize : gs_event_query)(event);
   gs_lock();
   GS_TRY(result);
-  // The event is the primary's, which goes on when a device that it waits for has failed.
-  GS_EACH_DEVICE (device) {
-    result = device > 0 && gs_is_tracking() ? gs_queue_query((gs_queue){device, CU_STREAM_LEGACY})
-                                            : CUDA_SUCCESS;
-    GS_TRY(result == CUDA_ERROR_NOT_READY ? CUDA_SUCCESS : result);
-  }
+  GS_TRY(gs_is_tracking() ? fault_among(UINT64_MAX) : CUDA_SUCCESS);
   return gs_session_error();
 }
 

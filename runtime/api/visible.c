@@ -1,7 +1,9 @@
 #include "runtime/api/visible.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/session.h"
 #include "runtime/memory/variables.h"
+#include "support/array.h"
 
 CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footprint *footprint) {
   static const gs_footprint nothing;
@@ -9,12 +11,19 @@ CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footpri
   if (!gs_is_tracking())
     return gs_device_use(0);
   footprint = footprint ? footprint : &nothing;
+  GS_TRY(gs_backlog_flush());
   GS_TRY(gs_stream_find(handle, &visible->stream));
+  GS_TRY(gs_submit_spill(visible->stream));
   visible->queue = visible->stream->lanes[0]->queue;
   GS_TRY(gs_memory_prepare(visible->stream, 0, footprint, 0));
   GS_TRY(gs_stream_join(visible->stream));
-  GS_TRY(gs_memory_begin(&visible->command, visible->stream, 0, footprint));
-  CUresult result = gs_device_use(0);
+  visible->footprint = footprint;
+  gs_memory_add_uses(&visible->uses, 0, footprint);
+  gs_lane *lane = NULL;
+  CUresult result =
+      gs_submit_begin(visible->stream, 0, visible->uses, arrlenu(visible->uses), &lane);
+  if (result == CUDA_SUCCESS)
+    result = gs_device_use(0);
   return result == CUDA_SUCCESS ? result : gs_visible_end(visible, result);
 }
 
@@ -25,10 +34,14 @@ CUresult gs_visible_begin_blocking(gs_visible *visible, CUstream handle) {
 }
 
 CUresult gs_visible_end(gs_visible *visible, CUresult result) {
-  if (visible->stream) {
-    gs_memory_end(&visible->command, result == CUDA_SUCCESS);
-    gs_stream_set_gate(visible->stream);
+  if (!visible->stream)
+    return result;
+  if (result == CUDA_SUCCESS) {
+    gs_submit_end(visible->stream->lanes[0], visible->uses, arrlenu(visible->uses));
+    gs_memory_note_writes(0, visible->footprint);
   }
+  arrfree(visible->uses);
+  gs_stream_set_gate(visible->stream);
   return result;
 }
 

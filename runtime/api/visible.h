@@ -6,7 +6,8 @@
 typedef struct gs_visible {
   gs_queue queue; ///< Where the caller queues the command.
   gs_stream *stream;
-  gs_command command;
+  const gs_footprint *footprint;
+  gs_use *uses;
 } gs_visible;
 
 /// Makes `footprint`, which may be NULL, current on the primary.

@@ -41,6 +41,13 @@ CUresult gs_function_set(gs_function *function, gs_function_setting setting) {
   return CUDA_SUCCESS;
 }
 
+bool gs_function_has(const gs_function *function, gs_function_setting setting) {
+  GS_EACH (held, function->settings)
+    if (held->attribute == setting.attribute)
+      return held->value == setting.value;
+  return false;
+}
+
 void gs_function_free(gs_function *function) {
   free(function->name);
   arrfree(function->settings);

@@ -24,6 +24,7 @@ typedef struct gs_function {
 CUresult gs_function_load(gs_function *function, int device);
 /// Reaches the copies that are loaded later too.
 CUresult gs_function_set(gs_function *function, gs_function_setting setting);
+bool gs_function_has(const gs_function *function, gs_function_setting setting);
 void gs_function_free(gs_function *function);
 
 /// Of a function on the primary. 0 on failure.

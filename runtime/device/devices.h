@@ -19,6 +19,8 @@ typedef struct gs_device_set {
   gs_device at[GS_MAX_DEVICES];
   /// The primary is whatever context the program has made current, which may be a library's.
   bool follows_program;
+  bool are_emulated;
+  bool are_alike; ///< They run the same machine code, and so round alike.
   bool has_virtual_memory;
   uint64_t granule;
   uint64_t window_size;
@@ -26,8 +28,8 @@ typedef struct gs_device_set {
   int max_grid[3];
   /// Rough figures for deciding whether a split pays.
   double instructions_per_second;
+  double instructions_a_block; ///< An SM starts blocks no faster than if each ran this many.
   double link_bytes_per_second;
-  double seconds_to_open;
 } gs_device_set;
 
 extern gs_device_set gs_devices;
@@ -43,6 +45,12 @@ int gs_devices_architecture(void);
 
 /// Gives the primary its context, and its address window if `with_window`.
 CUresult gs_devices_open_primary(bool with_window);
+/// The program looks set to take this long. If that is long enough, threads start on the other
+/// devices' contexts, which a split would otherwise wait for.
+void gs_devices_expect_work(double seconds);
+/// About what gs_devices_open_all would take now.
+double gs_devices_seconds_to_open(void);
+
 /// Opens the rest. One that cannot be opened is left out, with a message.
 void gs_devices_open_all(void);
 void gs_devices_close(void);

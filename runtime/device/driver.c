@@ -53,6 +53,8 @@ bool gs_driver_load(bool emulated, gs_message *error) {
 CUresult gs_driver_init(void) {
   GS_TRY(gs_driver.cuInit(0));
   __typeof__(&gridsplit_emulator_checks) checks = gs_driver_find("gridsplit_emulator_checks");
+  __typeof__(&gridsplit_emulator_executes) executes = gs_driver_find("gridsplit_emulator_executes");
+  gs_driver.skips_work = executes && !executes();
   if (checks && checks())
     gs_driver.expect = gs_driver_find("gridsplit_emulator_expect");
   return CUDA_SUCCESS;

@@ -20,6 +20,7 @@ typedef struct gs_driver_table {
 #include "runtime/device/driver_calls.def"
 #undef GS_DRIVER_CALL
   __typeof__(&gridsplit_emulator_expect) expect; ///< NULL unless the emulator checks footprints.
+  bool skips_work;                               ///< The emulator is only timing the host.
 } gs_driver_table;
 
 /// A call that the driver lacks returns CUDA_ERROR_NOT_SUPPORTED.

@@ -1,4 +1,4 @@
-// The one argument of the kernels in helper_kernels.cu.
+// The arguments of the kernels in helper_kernels.cu.
 #pragma once
 
 #include "analysis-db/combiner.h"
@@ -20,3 +20,17 @@ typedef struct gs_helper_job {
   unsigned long snapshot; ///< Packed.
   unsigned long sources[GS_JOB_SOURCES];
 } gs_helper_job;
+
+enum { GS_MOST_MOVES = 8 };
+
+/// A copy of bytes that follow each other; a fill with `pattern` if `from` is 0.
+typedef struct gs_move {
+  unsigned long to, from;
+  unsigned size, pattern;
+} gs_move;
+
+/// The argument of move_runs. Each row of its grid makes one move.
+typedef struct gs_moves {
+  gs_move at[GS_MOST_MOVES];
+  unsigned count;
+} gs_moves;

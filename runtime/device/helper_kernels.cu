@@ -99,6 +99,15 @@ KERNEL(copy_rows) {
   }
 }
 
+extern "C" __global__ void move_runs(const __grid_constant__ gs_moves moves) {
+  gs_move move = moves.at[blockIdx.y];
+  uint64_t bits = move.to | move.from | move.size | 16, wide = move.pattern * 0x100000001UL;
+  unsigned width = bits & -bits;
+  for (unsigned at = (blockIdx.x * blockDim.x + threadIdx.x) * width; at < move.size;
+       at += gridDim.x * blockDim.x * width)
+    store(move.to + at, width, move.from ? load(move.from + at, width) : make_ulong2(wide, wide));
+}
+
 KERNEL(fill_identity) {
   EACH_ELEMENT (i, job) {
     store(job.target + offset_of(&job, i), job.combiner.width, make_ulong2(job.identity, 0));

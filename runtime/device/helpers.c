@@ -1,7 +1,6 @@
 #include "runtime/device/helpers.h"
 
 #include "runtime/device/code.h"
-#include "runtime/device/helper_job.h"
 #include "support/array.h"
 
 #include <string.h>
@@ -11,19 +10,26 @@ enum { WIDEST_ELEMENT = 16, MOST_BLOCKS = 2048 };
 _Static_assert(GS_JOB_RANK - GS_MAX_RANK == 0 && GS_JOB_SOURCES - GS_MAX_DEVICES == 0,
                "a job holds any box, and a source for each device");
 
-extern const char gs_helper_ptx[];
-__asm__(".section .rodata\n.hidden gs_helper_ptx\ngs_helper_ptx:\n.incbin \"" GS_HELPER_PTX
-        "\"\n.byte 0\n.previous");
+#define EMBED(name, path)                                                                          \
+  extern const char name[];                                                                        \
+  __asm__(".section .rodata\n.balign 16\n.hidden " #name "\n" #name ":\n.incbin \"" path           \
+          "\"\n.byte 0\n.previous")
 
-static gs_code code = {.image = (void *)gs_helper_ptx};
+// GPUs get machine code, since compiling PTX takes longer than many programs run.
+EMBED(gs_helpers_for_gpus, GS_HELPER_FATBIN);
+EMBED(gs_helpers_for_emulator, GS_HELPER_PTX);
 
-enum { COPY_ROWS, FILL_IDENTITY, MERGE_STORES, MERGE_UPDATES };
+static gs_code code;
+static int loaded_devices;
+
+enum { COPY_ROWS, MOVE_RUNS, FILL_IDENTITY, MERGE_STORES, MERGE_UPDATES };
 static gs_function kernels[] = {{.code = &code, .name = "copy_rows"},
+                                {.code = &code, .name = "move_runs"},
                                 {.code = &code, .name = "fill_identity"},
                                 {.code = &code, .name = "merge_stores"},
                                 {.code = &code, .name = "merge_updates"}};
 
-static uint64_t identity_of(gs_combiner combiner) {
+uint64_t gs_identity_of(gs_combiner combiner) {
   uint64_t ones = combiner.width == 8 ? UINT64_MAX : UINT32_MAX;
   switch (combiner.with) {
   case GS_SIGNED_MIN:
@@ -42,7 +48,7 @@ static gs_helper_job job_for(gs_place target, const gs_box *layout, size_t size,
                              gs_combiner combiner) {
   gs_helper_job job = {.count = (long)size / combiner.width,
                        .combiner = combiner,
-                       .identity = identity_of(combiner),
+                       .identity = gs_identity_of(combiner),
                        .packed_target = !target.layout,
                        .target = gs_place_address(target)};
   for (; layout && job.rank < layout->rank; job.rank++) {
@@ -58,53 +64,78 @@ static void add_source(gs_helper_job *job, gs_place source) {
   job->sources[job->source_count++] = gs_place_address(source);
 }
 
-static CUresult run(gs_queue queue, int kernel, gs_helper_job *job) {
-  GS_TRY(gs_function_load(&kernels[kernel], queue.device));
-  long blocks = (job->count + GS_JOB_THREADS - 1) / GS_JOB_THREADS;
-  gs_kernel_call call = {.function = kernels[kernel].handles[queue.device],
-                         .grid = {GS_MIN(blocks, MOST_BLOCKS), 1, 1},
-                         .block = {GS_MIN(job->count, GS_JOB_THREADS), 1, 1},
-                         .parameters = (void *[]){job}};
-  return gs_queue_launch_own(queue, &call);
+static CUresult load(int kernel, int device) {
+  code.image = (void *)(gs_devices.are_emulated ? gs_helpers_for_emulator : gs_helpers_for_gpus);
+  return gs_function_load(&kernels[kernel], device);
 }
 
-CUresult gs_helper_copy(gs_queue queue, gs_place to, gs_place from, size_t first, size_t size) {
+static CUresult describe(gs_helper *helper, int device, int kernel, void *argument, long threads) {
+  GS_TRY(load(kernel, device));
+  long blocks = (threads + GS_JOB_THREADS - 1) / GS_JOB_THREADS;
+  helper->argument = argument;
+  helper->call = (gs_kernel_call){.function = kernels[kernel].handles[device],
+                                  .grid = {GS_MIN(blocks, MOST_BLOCKS), 1, 1},
+                                  .block = {GS_MIN(threads, GS_JOB_THREADS), 1, 1},
+                                  .parameters = &helper->argument};
+  return CUDA_SUCCESS;
+}
+
+static CUresult describe_job(gs_helper *helper, int device, int kernel) {
+  return describe(helper, device, kernel, &helper->job, helper->job.count);
+}
+
+CUresult gs_helper_copy(gs_helper *helper, int device, gs_place to, gs_place from, size_t first,
+                        size_t size) {
   const gs_box *layout = to.layout ? to.layout : from.layout;
   uint64_t bits = WIDEST_ELEMENT | to.address | from.address | layout->width;
   for (int i = 0; i < layout->rank; i++)
     bits |= layout->steps[i].stride;
-  gs_helper_job job = job_for(to, layout, size, (gs_combiner){.width = 1 << __builtin_ctzll(bits)});
-  job.first = (long)first / job.combiner.width;
-  add_source(&job, from);
-  return run(queue, COPY_ROWS, &job);
+  helper->job = job_for(to, layout, size, (gs_combiner){.width = 1 << __builtin_ctzll(bits)});
+  helper->job.first = (long)first / helper->job.combiner.width;
+  add_source(&helper->job, from);
+  return describe_job(helper, device, COPY_ROWS);
 }
 
-CUresult gs_helper_fill_identity(gs_queue queue, gs_place target, size_t size,
-                                 gs_combiner combiner) {
-  gs_helper_job job = job_for(target, target.layout, size, combiner);
-  // A memset costs the host a third of what a launch does.
-  return job.identity || target.layout ? run(queue, FILL_IDENTITY, &job)
-                                       : gs_queue_fill(queue, target.address, 0, 1, size);
-}
-
-CUresult gs_helpers_load(void) {
-  GS_EACH_DEVICE (device)
-    for (size_t i = 0; i < GS_COUNT(kernels); i++)
-      GS_TRY(gs_function_load(&kernels[i], device));
+CUresult gs_helper_move(gs_helper *helper, int device, gs_moves *moves) {
+  long threads = 1;
+  for (const gs_move *move = moves->at; move < moves->at + moves->count; move++)
+    threads = GS_MAX(
+        threads, move->size >> __builtin_ctzl(move->to | move->from | move->size | WIDEST_ELEMENT));
+  GS_TRY(describe(helper, device, MOVE_RUNS, moves, threads));
+  helper->call.grid[1] = moves->count;
   return CUDA_SUCCESS;
 }
 
-CUresult gs_helper_merge(gs_queue queue, gs_place target, size_t size, gs_combiner combiner,
+CUresult gs_helper_fill_identity(gs_helper *helper, gs_place target, size_t size,
+                                 gs_combiner combiner) {
+  helper->job = job_for(target, target.layout, size, combiner);
+  return describe_job(helper, target.device, FILL_IDENTITY);
+}
+
+CUresult gs_helper_merge(gs_helper *helper, gs_place target, size_t size, gs_combiner combiner,
                          const gs_place *sources, ptrdiff_t count, CUdeviceptr snapshot) {
-  gs_helper_job job = job_for(target, target.layout, size, combiner);
-  job.snapshot = gs_device_address(queue.device, snapshot);
+  helper->job = job_for(target, target.layout, size, combiner);
+  helper->job.snapshot = gs_device_address(target.device, snapshot);
   for (ptrdiff_t i = 0; i < count; i++)
-    add_source(&job, sources[i]);
-  return run(queue, combiner.with == GS_STORE ? MERGE_STORES : MERGE_UPDATES, &job);
+    add_source(&helper->job, sources[i]);
+  return describe_job(helper, target.device,
+                      combiner.with == GS_STORE ? MERGE_STORES : MERGE_UPDATES);
+}
+
+CUresult gs_helpers_load(void) {
+  for (; loaded_devices < gs_devices.open_count; loaded_devices++)
+    for (int kernel = 0; kernel < (int)GS_COUNT(kernels); kernel++)
+      GS_TRY(load(kernel, loaded_devices));
+  return CUDA_SUCCESS;
+}
+
+bool gs_helpers_are_loaded(void) {
+  return loaded_devices == gs_devices.open_count;
 }
 
 void gs_helpers_close(void) {
   gs_code_unload(&code, 0);
+  loaded_devices = 0;
   for (size_t i = 0; i < GS_COUNT(kernels); i++)
     memset(kernels[i].handles, 0, sizeof kernels[i].handles);
 }

@@ -50,7 +50,7 @@ static CUresult carry_pattern(int from, int to, bool *intact) {
     result = gs_queue_create(&target, false);
   if (result == CUDA_SUCCESS)
     result = send_pattern(source, target, sent, received);
-  *intact = memcmp(sent, received, GS_LINK_TEST_BYTES) == 0;
+  *intact = gs_driver.skips_work || memcmp(sent, received, GS_LINK_TEST_BYTES) == 0;
   gs_queue_destroy(source);
   gs_queue_destroy(target);
   free(sent);
@@ -68,8 +68,11 @@ static CUresult try_link(int from, int to, bool *intact) {
 static bool test_link(int from, int to) {
   static bool warned;
   CUdevice source = gs_devices.at[from].gpu, target = gs_devices.at[to].gpu;
-  int offered = source == target;
-  if (!offered && gs_driver.cuDeviceCanAccessPeer(&offered, target, source) != CUDA_SUCCESS)
+  int offered = 0;
+  // Slices share one memory, with no link to go wrong.
+  if (source == target)
+    return true;
+  if (gs_driver.cuDeviceCanAccessPeer(&offered, target, source) != CUDA_SUCCESS)
     return false;
   bool intact = false;
   if (!offered || try_link(from, to, &intact) != CUDA_SUCCESS)

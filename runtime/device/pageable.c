@@ -1,6 +1,8 @@
 #include "runtime/device/pageable.h"
 
+#include "runtime/device/errand.h"
 #include "support/array.h"
+#include "support/threads.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -11,7 +13,7 @@ enum {
   MOST_THREADS = 8,
   SLOT_BYTES = 2 << 20,
   SMALLEST_COPY = 4 * SLOT_BYTES,
-  BYTES_THAT_REPAY_PINNING = 128 << 20,
+  BYTES_THAT_REPAY_PINNING = 64 << 20,
 };
 
 typedef struct copy {
@@ -38,6 +40,7 @@ typedef struct worker {
 } worker;
 
 static char *pinned;
+static gs_errand pinning;
 static size_t bytes_so_far;
 
 static int thread_count(void) {
@@ -48,6 +51,19 @@ static int thread_count(void) {
                 ? GS_MIN(CPU_COUNT(&cores), MOST_THREADS)
                 : 1;
   return count;
+}
+
+static CUresult pin(void *context) {
+  GS_TRY(gs_driver.cuCtxPushCurrent(context));
+  CUresult result = gs_driver.cuMemHostAlloc(
+      (void **)&pinned, (size_t)2 * thread_count() * SLOT_BYTES, CU_MEMHOSTALLOC_PORTABLE);
+  gs_driver.cuCtxPopCurrent(NULL);
+  return result;
+}
+
+void gs_pageable_expect(size_t bytes) {
+  if (bytes >= BYTES_THAT_REPAY_PINNING && thread_count() > 1 && gs_devices.open_count > 0)
+    gs_errand_start(&pinning, pin, gs_devices.at[0].context);
 }
 
 static bool is_pageable(const char *host) {
@@ -75,11 +91,10 @@ bool gs_pageable_pays(gs_queue queue, CUdeviceptr address, const void *host, siz
       !is_pageable(host) || !is_pageable((const char *)host + size - 1) ||
       !fits(queue.device, address, size) || gs_queue_is_capturing(queue))
     return false;
-  bytes_so_far += size;
-  return pinned ||
-         (bytes_so_far >= BYTES_THAT_REPAY_PINNING &&
-          gs_driver.cuMemHostAlloc((void **)&pinned, (size_t)2 * thread_count() * SLOT_BYTES,
-                                   CU_MEMHOSTALLOC_PORTABLE) == CUDA_SUCCESS);
+  gs_pageable_expect(bytes_so_far += size);
+  // A smaller copy is over before the slots are ready.
+  return pinning.is_started && (pinning.is_done || size >= BYTES_THAT_REPAY_PINNING) &&
+         gs_errand_finish(&pinning) == CUDA_SUCCESS;
 }
 
 static CUresult finish(const copy *work, slot *own) {
@@ -137,7 +152,7 @@ CUresult gs_pageable_copy(gs_queue queue, CUdeviceptr address, void *host, size_
   // The first is this thread. Any number of them gets all chunks done.
   int count = 1;
   while (count < thread_count() && (size_t)count * 2 * SLOT_BYTES < size &&
-         pthread_create(&workers[count].thread, NULL, run_worker, &workers[count]) == 0)
+         gs_thread_start(&workers[count].thread, run_worker, &workers[count]))
     count++;
   run_worker(workers);
   CUresult result = workers[0].result;
@@ -151,7 +166,8 @@ CUresult gs_pageable_copy(gs_queue queue, CUdeviceptr address, void *host, size_
 }
 
 void gs_pageable_close(void) {
-  gs_pinned_free(pinned);
-  pinned = NULL;
+  if (pinning.is_started && gs_errand_finish(&pinning) == CUDA_SUCCESS)
+    gs_pinned_free(pinned);
+  pinning = (gs_errand){0};
   bytes_so_far = 0;
 }

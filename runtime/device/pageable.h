@@ -4,7 +4,10 @@
 
 #include "runtime/device/queue.h"
 
-/// Whether to use gs_pageable_copy. Pinning the slots must pay, so the first bytes never do.
+/// Copies of about this many bytes are likely. If that repays it, a thread starts to pin the slots.
+void gs_pageable_expect(size_t bytes);
+
+/// Whether to use gs_pageable_copy.
 /// The device's context is current.
 bool gs_pageable_pays(gs_queue queue, CUdeviceptr address, const void *host, size_t size);
 

@@ -1,7 +1,6 @@
 #include "runtime/device/queue.h"
 
 #include "runtime/device/pageable.h"
-#include "runtime/report.h"
 #include "support/array.h"
 
 static CUevent *spare_events[GS_MAX_DEVICES];
@@ -111,18 +110,14 @@ static CUresult launch(CUstream stream, const gs_kernel_call *call) {
   return gs_driver.cuLaunchKernelEx(&configuration, call->function, call->parameters, call->extra);
 }
 
-CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call, const gs_box *expected) {
-  GS_TRY(gs_device_use(queue.device));
-  if (expected && gs_driver.expect)
-    gs_driver.expect(expected, arrlenu(expected), gs_device_shift(queue.device));
-  GS_TRY(launch(queue.stream, call));
-  gs_report.devices[queue.device].launches++;
-  gs_report.devices[queue.device].blocks += (uint64_t)call->grid[0] * call->grid[1] * call->grid[2];
-  return CUDA_SUCCESS;
+void gs_expect(int device, const gs_box *boxes) {
+  if (boxes && gs_driver.expect)
+    gs_driver.expect(boxes, arrlenu(boxes), gs_device_shift(device));
 }
 
-CUresult gs_queue_launch_own(gs_queue queue, const gs_kernel_call *call) {
+CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call) {
   GS_TRY(gs_device_use(queue.device));
+  gs_expect(queue.device, call->expected);
   return launch(queue.stream, call);
 }
 
@@ -163,6 +158,25 @@ void gs_events_close(void) {
       gs_driver.cuEventDestroy(*event);
     arrfree(spare_events[device]);
   }
+}
+
+CUresult gs_timer_record(gs_timer *timer, gs_queue queue) {
+  GS_TRY(gs_device_use(queue.device));
+  GS_TRY(timer->event ? CUDA_SUCCESS : gs_driver.cuEventCreate(&timer->event, CU_EVENT_DEFAULT));
+  return gs_driver.cuEventRecord(timer->event, queue.stream);
+}
+
+CUresult gs_timer_seconds(gs_timer start, gs_timer end, double *seconds) {
+  float milliseconds = 0;
+  GS_TRY(gs_driver.cuEventElapsedTime(&milliseconds, start.event, end.event));
+  *seconds = 1e-3 * milliseconds;
+  return CUDA_SUCCESS;
+}
+
+void gs_timer_free(gs_timer *timer) {
+  if (timer->event)
+    gs_driver.cuEventDestroy(timer->event);
+  timer->event = NULL;
 }
 
 CUresult gs_pinned_alloc(void **memory, size_t size) {

@@ -104,8 +104,6 @@ void gs_window_release(int device, CUdeviceptr begin, CUdeviceptr end,
 }
 
 CUresult gs_window_share(int owner, int reader) {
-  if (gs_devices.at[owner].gpu == gs_devices.at[reader].gpu)
-    return CUDA_SUCCESS;
   GS_TRY(gs_device_use(owner));
   GS_EACH (range, mappings[owner])
     GS_TRY(grant(owner, reader, *range));

@@ -2,6 +2,7 @@
 
 #include "runtime/device/window.h"
 #include "runtime/memory/patches.h"
+#include "runtime/memory/placement.h"
 #include "runtime/memory/seals.h"
 #include "runtime/submit/commands.h"
 #include "support/array.h"
@@ -10,14 +11,16 @@ void gs_footprint_add(gs_footprint *footprint, gs_span span, bool needed, bool w
   gs_range range;
   arrput(footprint->touched, span);
   while (gs_next_range(&span, &range))
-    arrput(footprint->areas, ((gs_area){range.buffer, needed ? gs_range_set(range) : NULL,
-                                        written ? gs_range_set(range) : NULL, 0, false}));
+    arrput(footprint->areas, ((gs_area){.buffer = range.buffer,
+                                        .needs = needed ? gs_range_set(range) : NULL,
+                                        .writes = written ? gs_range_set(range) : NULL}));
 }
 
 void gs_footprint_free(gs_footprint *footprint) {
   GS_EACH (area, footprint->areas) {
     gs_map_free(&area->needs);
     gs_map_free(&area->writes);
+    gs_map_free(&area->repeats);
   }
   arrfree(footprint->areas);
   arrfree(footprint->touched);
@@ -97,6 +100,7 @@ CUresult gs_memory_restripe(gs_stream *stream, gs_range range) {
 
 CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint) {
   GS_EACH (area, footprint->areas) {
+    gs_placements_note(area->buffer);
     if (!is_tangled(area))
       continue;
     gs_range whole = {area->buffer, area->buffer->span};
@@ -177,25 +181,21 @@ static void add_uses(gs_use **uses, gs_buffer *buffer, const gs_run *set, int de
   }
 }
 
-CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
-                         const gs_footprint *footprint) {
-  *command = (gs_command){.footprint = footprint};
+void gs_memory_add_uses(gs_use **uses, int device, const gs_footprint *footprint) {
   GS_EACH (area, footprint->areas) {
-    add_uses(&command->uses, area->buffer, area->needs, device, false);
-    add_uses(&command->uses, area->buffer, area->writes, device, true);
+    add_uses(uses, area->buffer, area->needs, device, false);
+    add_uses(uses, area->buffer, area->writes, device, true);
+    add_uses(uses, area->buffer, area->repeats, device, true);
   }
-  CUresult result =
-      gs_submit_begin(stream, device, command->uses, arrlenu(command->uses), &command->lane);
-  if (result != CUDA_SUCCESS)
-    arrfree(command->uses);
-  return result;
 }
 
-void gs_memory_end(gs_command *command, bool queued) {
-  if (queued) {
-    gs_submit_end(command->lane, command->uses, arrlenu(command->uses));
-    GS_EACH (area, command->footprint->areas)
-      gs_buffer_write(area->buffer, area->writes, gs_holders_write, command->lane->queue.device);
-  }
-  arrfree(command->uses);
+void gs_memory_note_writes(int device, const gs_footprint *footprint) {
+  GS_EACH (area, footprint->areas)
+    gs_buffer_write(area->buffer, area->writes, gs_holders_write, device);
+}
+
+void gs_memory_note_repeats(int device, const gs_footprint *footprint) {
+  GS_EACH (area, footprint->areas)
+    if (area->repeats)
+      gs_map_update(&area->buffer->holders, area->repeats, gs_holders_read, device);
 }

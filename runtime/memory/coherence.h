@@ -10,7 +10,8 @@ typedef struct gs_area {
   gs_map needs;        ///< Must be current before it runs: may-read, and may-write less must-write.
   gs_map writes;       ///< Only its device holds them afterwards: may-write.
   uint64_t fetched_at; ///< buffer->losses when the needs were last made current; 0 if never.
-  bool can_wait; ///< No part of the launch writes the buffer, so other parts may be queued first.
+  bool can_wait;  ///< No part of the launch writes the buffer, so other parts may be queued first.
+  gs_map repeats; ///< Where it also writes what another part does, with the same values; or NULL.
 } gs_area;
 
 typedef struct gs_footprint {
@@ -41,19 +42,12 @@ CUresult gs_memory_prepare_the_rest(gs_stream *stream, int device, const gs_foot
 /// Gives each device one contiguous stripe of the range.
 CUresult gs_memory_restripe(gs_stream *stream, gs_range range);
 
-/// A command between gs_memory_begin and gs_memory_end.
-typedef struct gs_command {
-  gs_lane *lane;
-  gs_use *uses;
-  const gs_footprint *footprint;
-} gs_command;
-
-/// Gives the lane on which to queue a command whose footprint has been prepared.
-CUresult gs_memory_begin(gs_command *command, gs_stream *stream, int device,
-                         const gs_footprint *footprint);
-
-/// If the command was `queued`, its device becomes the only holder of what it writes.
-void gs_memory_end(gs_command *command, bool queued);
+/// Appends the uses of a command on `device` to the stb_ds array `*uses`.
+void gs_memory_add_uses(gs_use **uses, int device, const gs_footprint *footprint);
+/// Call once the command is queued. Its device becomes the only holder of what it writes.
+void gs_memory_note_writes(int device, const gs_footprint *footprint);
+/// Call when all parts are queued and noted. The device holds what it repeated too.
+void gs_memory_note_repeats(int device, const gs_footprint *footprint);
 
 /// Makes the primary the only holder of a buffer that is new, or current there.
 CUresult gs_memory_claim(gs_buffer *buffer);

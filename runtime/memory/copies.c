@@ -3,6 +3,7 @@
 #include "runtime/device/window.h"
 #include "runtime/memory/coherence.h"
 #include "runtime/memory/patches.h"
+#include "runtime/memory/placement.h"
 #include "runtime/memory/seals.h"
 #include "runtime/submit/commands.h"
 #include "support/array.h"
@@ -12,6 +13,7 @@ enum { NARROWEST_HOST_ROW = 128 };
 
 /// The range, by the device that `rule` selects for each byte.
 static gs_patch *patches_of(gs_range range, gs_rule *rule) {
+  gs_placements_note(range.buffer);
   gs_map all = gs_range_set(range), places = gs_map_select(range.buffer->holders, all, rule, 0);
   gs_patch *patches = gs_map_patches(places, (int64_t)range.buffer->span.begin);
   gs_map_free(&places);
@@ -33,6 +35,7 @@ static bool suit_host_copies(const gs_patch *patches) {
 typedef struct job {
   gs_stream *stream;
   gs_range target, source; ///< A range on the host has no buffer.
+  bool lands;              ///< The target is the runtime's own pinned memory.
 } job;
 
 static CUresult backed_use(gs_use *use, gs_buffer *buffer, const gs_box *box, int device,
@@ -52,7 +55,8 @@ static CUresult copy_patch(const job *work, const gs_patch *patch) {
   if (source)
     GS_TRY(backed_use(&from, source, &patch->box, device, false));
   if (!target)
-    return gs_submit_download(work->stream, device, (void *)box.offset, from);
+    return (work->lands ? gs_submit_to_landing : gs_submit_download)(work->stream, device,
+                                                                     (void *)box.offset, from);
   GS_TRY(backed_use(&to, target, &box, device, true));
   GS_TRY(source ? gs_submit_copy(work->stream, device, to, from)
                 : gs_submit_upload(work->stream, device, to, (void *)(box.offset - distance)));
@@ -78,26 +82,28 @@ CUresult gs_memory_upload(gs_stream *stream, gs_range target, const char *source
     gs_range_reset(target);
     patches = patches_of(target, gs_holders_home);
   }
-  return copy_patches(&(job){stream, target, {.span.begin = (uint64_t)source}}, patches);
+  return copy_patches(&(job){stream, target, {.span.begin = (uint64_t)source}, false}, patches);
 }
 
-CUresult gs_memory_download(gs_stream *stream, char *target, gs_range source) {
+CUresult gs_memory_download(gs_stream *stream, char *target, bool is_landing, gs_range source) {
   gs_patch *patches = patches_of(source, gs_holders_writer);
   if (!suit_host_copies(patches)) {
     arrfree(patches);
     GS_TRY(gs_memory_restripe(stream, source));
     patches = patches_of(source, gs_holders_writer);
   }
-  return copy_patches(&(job){stream, {.span.begin = (uint64_t)target}, source}, patches);
+  return copy_patches(&(job){stream, {.span.begin = (uint64_t)target}, source, is_landing},
+                      patches);
 }
 
 // No byte changes device: the target takes the layout of the source.
 CUresult gs_memory_copy(gs_stream *stream, gs_range target, gs_range source) {
   gs_patch *patches = patches_of(source, gs_holders_writer);
+  gs_placements_note(target.buffer);
   // Its old layout could clash with the new one.
   if (target.buffer != source.buffer)
     gs_range_reset(target);
-  return copy_patches(&(job){stream, target, source}, patches);
+  return copy_patches(&(job){stream, target, source, false}, patches);
 }
 
 static gs_label if_at_home(gs_label old, int device) {
@@ -125,6 +131,7 @@ static CUresult fill_home(gs_stream *stream, gs_buffer *buffer, const gs_run *al
 }
 
 CUresult gs_memory_fill(gs_stream *stream, gs_range target, unsigned value, int element_size) {
+  gs_placements_note(target.buffer);
   gs_map all = gs_range_set(target);
   CUresult result = CUDA_SUCCESS;
   GS_EACH_DEVICE (device)

@@ -1,5 +1,6 @@
 #include "runtime/memory/seals.h"
 
+#include "runtime/memory/placement.h"
 #include "support/array.h"
 
 // Of one buffer. Nobody takes a seal off, so the oldest are broken.
@@ -34,12 +35,17 @@ bool gs_seal_is_touched(gs_seal seal, const gs_buffer *buffer, const gs_run *set
   return false;
 }
 
-void gs_buffer_write(gs_buffer *buffer, const gs_run *set, gs_rule *rule, int device) {
-  if (arrlen(set) == 0)
-    return;
-  buffer->losses++;
-  gs_map_update(&buffer->holders, set, rule, device);
+void gs_seals_break(gs_buffer *buffer, const gs_run *set) {
   for (ptrdiff_t i = arrlen(buffer->seals) - 1; i >= 0; i--)
     if (gs_seal_is_touched(buffer->seals[i], buffer, set))
       arrdel(buffer->seals, i);
+}
+
+void gs_buffer_write(gs_buffer *buffer, const gs_run *set, gs_rule *rule, int device) {
+  if (arrlen(set) == 0)
+    return;
+  gs_placements_note_write(buffer, set);
+  buffer->losses++;
+  gs_map_update(&buffer->holders, set, rule, device);
+  gs_seals_break(buffer, set);
 }

@@ -16,5 +16,7 @@ bool gs_seal_is_intact(gs_seal seal);
 /// Whether a write to `set` would break it.
 bool gs_seal_is_touched(gs_seal seal, const gs_buffer *buffer, const gs_run *set);
 
+void gs_seals_break(gs_buffer *buffer, const gs_run *set);
+
 /// Every write goes through here. It applies `rule` to the holders.
 void gs_buffer_write(gs_buffer *buffer, const gs_run *set, gs_rule *rule, int device);

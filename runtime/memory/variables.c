@@ -102,9 +102,9 @@ CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream
   return CUDA_SUCCESS;
 }
 
-void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes) {
-  gs_use use = use_of(variable, lane->queue.device, writes);
-  gs_submit_end(lane, &use, lane->queue.device > 0);
+void gs_variable_add_use(gs_use **uses, gs_variable *variable, int device, bool writes) {
+  if (device > 0)
+    arrput(*uses, use_of(variable, device, writes));
 }
 
 void gs_variable_free(gs_variable *variable) {

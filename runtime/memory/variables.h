@@ -37,7 +37,7 @@ CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *st
 CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
                                  const gs_module_variable *use, gs_merge *merge);
 
-/// Notes that the latest command of `lane` uses it.
-void gs_variable_note(gs_variable *variable, gs_lane *lane, bool writes);
+/// Appends a kernel's use of it to the stb_ds array `*uses`.
+void gs_variable_add_use(gs_use **uses, gs_variable *variable, int device, bool writes);
 
 void gs_variable_free(gs_variable *variable);

@@ -3,26 +3,41 @@
 #include "runtime/device/devices.h"
 #include "support/array.h"
 
-// What the host spends on one part with two halo copies and their events.
-static const double seconds_per_part = 17e-6;
+// What the host spends on one part with two halo copies: queued call by call, set in a // graph
+// once it is planned, and in a graph that is only launched again.
+static const double seconds_per_part = 17e-6, in_a_graph = 2e-6, in_a_replay = 0.4e-6;
 static const double seconds_per_call = 5e-6;
 
-double gs_cost_gain(double instructions, int parts) {
-  double whole = instructions / gs_devices.instructions_per_second;
-  return whole - GS_MAX(whole / parts + seconds_per_part, parts * seconds_per_part);
+static double cost_of_a_part(const gs_launch *launch) {
+  if (!launch->is_batched)
+    return seconds_per_part;
+  return launch->tactic.devices ? in_a_replay : in_a_graph + launch->seconds_a_part;
+}
+
+double gs_cost_of_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
+  double least = gs_devices.instructions_a_block;
+  for (int axis = 0; axis < 3; axis++)
+    least *= blocks->last[axis] - blocks->first[axis] + 1.0;
+  double instructions = gs_evaluator_instructions(evaluator, blocks);
+  return GS_MAX(instructions, least);
+}
+
+double gs_cost_gain(const gs_launch *launch, double instructions, int parts) {
+  double whole = instructions / gs_devices.instructions_per_second, part = cost_of_a_part(launch);
+  return whole - GS_MAX(whole / parts + part, parts * part);
 }
 
 double gs_cost_of_moving(uint64_t bytes, int parts) {
   return (double)bytes / gs_devices.link_bytes_per_second +
-         GS_MAX(parts - gs_devices.open_count, 0) * gs_devices.seconds_to_open;
+         (parts > gs_devices.open_count ? gs_devices_seconds_to_open() : 0);
 }
 
 double gs_cost_of_waiting(int parts) {
   return parts * seconds_per_part;
 }
 
-double gs_cost_of_merging(ptrdiff_t merges, int parts) {
-  return (double)merges * parts * seconds_per_call;
+double gs_cost_of_merging(const gs_launch *launch, ptrdiff_t merges, int parts) {
+  return (double)merges * parts * seconds_per_call * cost_of_a_part(launch) / seconds_per_part;
 }
 
 double gs_cost_of_a_copy_in_bytes(void) {

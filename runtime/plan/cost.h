@@ -1,12 +1,13 @@
 // Whether a split pays, by a static estimate. thesis-notes/cost-model.md gives the reasoning.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/plan/request.h"
+
+/// The instructions that take as long as these blocks do.
+double gs_cost_of_blocks(gs_evaluator *evaluator, const gs_blocks *blocks);
 
 /// The seconds that running on `parts` devices saves, with the data in place. May be negative.
-double gs_cost_gain(double instructions, int parts);
+double gs_cost_gain(const gs_launch *launch, double instructions, int parts);
 
 /// The seconds that it takes to move `bytes`, and to open the devices that `parts` still need.
 double gs_cost_of_moving(uint64_t bytes, int parts);
@@ -15,7 +16,7 @@ double gs_cost_of_moving(uint64_t bytes, int parts);
 double gs_cost_of_waiting(int parts);
 
 /// The seconds that the host spends on the calls of this many merges.
-double gs_cost_of_merging(ptrdiff_t merges, int parts);
+double gs_cost_of_merging(const gs_launch *launch, ptrdiff_t merges, int parts);
 
 /// The bytes that a link could carry in the time that it takes to queue a copy.
 double gs_cost_of_a_copy_in_bytes(void);

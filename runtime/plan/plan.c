@@ -6,9 +6,12 @@
 #include "support/array.h"
 
 #include <math.h>
+#include <string.h>
 
 // Of one thread of a kernel that has no estimate of its own.
 static const double typical_instructions = 200;
+
+static const double shortest_lull = 4e-3, longest_lull = 10;
 
 static const char too_small[] = "the launch is too small for a split to pay";
 
@@ -34,18 +37,41 @@ static void plan_blind(gs_plan *plan, const gs_launch *launch) {
   plan->exact = false;
 }
 
+static bool is_written(const gs_summary *summary, const gs_field *pointer) {
+  GS_EACH (access, summary->accesses)
+    if (access->kind >= GS_WRITE && access->pointer == pointer - summary->pointers)
+      return true;
+  return false;
+}
+
+static void plan_coarsely(gs_plan *plan, const gs_launch *launch) {
+  gs_part part = {0};
+  GS_EACH (pointer, launch->summary->pointers)
+    gs_footprint_add(&part.footprint, gs_reach_of(gs_pointer_argument(pointer, launch->arguments)),
+                     true, is_written(launch->summary, pointer));
+  arrput(plan->split.parts, part);
+  plan->is_settled = plan->is_too_small = true;
+  memcpy(plan->reason.text, too_small, sizeof too_small);
+}
+
+const gs_field *gs_pointer_outside_window(const gs_summary *summary, const char *arguments) {
+  GS_EACH (pointer, summary->pointers) {
+    CUdeviceptr address = gs_pointer_argument(pointer, arguments);
+    if (address && !gs_in_window(address))
+      return pointer;
+  }
+  return NULL;
+}
+
 static bool can_evaluate(const gs_launch *launch, gs_message *reason) {
   const gs_summary *summary = launch->summary;
   if (summary && summary->refusal)
     return gs_fail(reason, "%s", summary->refusal);
   if (!summary || launch->is_visible)
     return gs_fail(reason, "%s", launch->obstacle);
-  GS_EACH (pointer, summary->pointers) {
-    CUdeviceptr address = gs_pointer_argument(pointer, launch->arguments);
-    if (address && !gs_in_window(address))
-      return gs_fail(reason, "'%s' points to host, managed or module memory", pointer->name);
-  }
-  return true;
+  const gs_field *pointer = gs_pointer_outside_window(summary, launch->arguments);
+  return !pointer ||
+         gs_fail(reason, "'%s' points to host, managed or module memory", pointer->name);
 }
 
 static void start_evaluator(planner *work) {
@@ -68,23 +94,27 @@ static gs_split *whole_of(planner *work) {
 
 /// A launch that gains nothing may still do better to follow its data than to gather it.
 static bool is_cheaper_whole(const planner *work, const gs_split *whole) {
-  int parts = gs_most_parts(work->launch->grid);
+  int parts = gs_most_parts(work->launch);
   return parts == 1 || gs_devices.open_count == 1 ||
          gs_cost_of_moving(gs_split_stale_bytes(whole), 1) +
-                 gs_cost_gain(work->plan->instructions, parts) + work->launch->credit <=
+                 gs_cost_gain(work->launch, work->plan->instructions, parts) +
+                 work->launch->credit <=
              0;
 }
 
 static bool is_large(planner *work) {
-  int parts = gs_most_parts(work->launch->grid);
+  int parts = gs_most_parts(work->launch);
   gs_message *reason = &work->plan->reason;
-  if (parts == 1)
+  bool stays_whole = work->launch->tactic.devices == 1;
+  if (parts == 1 && !stays_whole)
     return gs_fail(reason, gs_devices.count > 1 ? "the grid has one block" : "there is one device");
   if (work->launch->always_split)
     return true;
   gs_blocks blocks = gs_evaluator_whole_grid(&work->evaluator);
-  work->plan->instructions = gs_evaluator_instructions(&work->evaluator, &blocks);
-  return gs_cost_gain(work->plan->instructions, parts) > 0 ||
+  work->plan->instructions = gs_cost_of_blocks(&work->evaluator, &blocks);
+  if (stays_whole)
+    return gs_fail(reason, "its loop was timed both ways, or is being timed on one device");
+  return gs_cost_gain(work->launch, work->plan->instructions, parts) > 0 ||
          !is_cheaper_whole(work, whole_of(work)) || gs_fail(reason, too_small);
 }
 
@@ -92,17 +122,17 @@ bool gs_launch_matters(const gs_launch *launch) {
   double instructions = typical_instructions;
   for (int axis = 0; axis < 3; axis++)
     instructions *= (double)launch->grid[axis] * launch->block[axis];
-  int parts = gs_most_parts(launch->grid);
-  return parts > 1 && (launch->always_split || gs_cost_gain(instructions, parts) > 0);
+  int parts = gs_most_parts(launch);
+  return parts > 1 && (launch->always_split || gs_cost_gain(launch, instructions, parts) > 0);
 }
 
 /// Variables have no holders, so they are taken to move at every launch.
-static double cost_of_variables(const gs_summary *summary, int parts) {
+static double cost_of_variables(const gs_launch *launch, int parts) {
   double seconds = 0;
-  GS_EACH (use, summary->variables) {
+  GS_EACH (use, launch->summary->variables) {
     uint64_t bytes = use->combiner.with ? 2 * (use->end - use->begin) : use->size;
     seconds += gs_cost_of_moving(bytes * (parts - 1), 1) +
-               gs_cost_of_merging(use->combiner.with ? 2 : 0, parts);
+               gs_cost_of_merging(launch, use->combiner.with ? 2 : 0, parts);
   }
   return seconds;
 }
@@ -112,10 +142,12 @@ static double cost_of_variables(const gs_summary *summary, int parts) {
 static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
   const gs_launch *launch = work->launch;
   gs_plan *plan = work->plan;
+  if (launch->tactic.devices)
+    return true;
   int count = (int)arrlen(split->parts);
-  double gain = plan->gain = gs_cost_gain(plan->instructions, count) -
-                             gs_cost_of_merging(arrlen(split->contests), count) -
-                             cost_of_variables(launch->summary, count) -
+  double gain = plan->gain = gs_cost_gain(launch, plan->instructions, count) -
+                             gs_cost_of_merging(launch, arrlen(split->contests), count) -
+                             cost_of_variables(launch, count) -
                              gs_cost_of_moving(gs_split_merged_bytes(split), 1);
   double extra = gs_cost_of_moving(stale_bytes, count);
   if (gain > extra && !launch->gathers_again && !plan->needs_answer)
@@ -128,6 +160,7 @@ static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
     extra += fabs(gain) + 2 * launch->summary->stage_count * gs_cost_of_waiting(count);
   if (gain + (gain > 0 ? launch->credit : GS_MIN(launch->credit, 0)) >= extra)
     return true;
+  plan->shortfall = extra - gain - launch->credit;
   if (gain > 0)
     return gs_fail(&plan->reason, "moving the data would cost more than a split has saved so far");
   return gs_fail(&plan->reason, split->contests
@@ -165,15 +198,53 @@ static gs_split find_split(planner *work) {
   return gs_best_split(&search);
 }
 
+static double seconds_of(const gs_plan *plan) {
+  return plan->instructions / gs_devices.instructions_per_second;
+}
+
+/// It ends early if another kernel has spread the data.
+static bool is_in_lull(const planner *work, const gs_split *whole) {
+  const gs_launch *launch = work->launch;
+  const gs_lull *lull = launch->lull;
+  gs_plan *plan = work->plan;
+  if (launch->always_split || launch->answer || lull->left <= seconds_of(plan))
+    return false;
+  if (!lull->is_unsafe && (launch->tactic.devices || gs_cost_of_moving(gs_split_stale_bytes(whole),
+                                                                       1) > seconds_of(plan) / 8))
+    return false;
+  plan->gain = lull->gain_share * seconds_of(plan);
+  plan->reason = lull->reason;
+  return true;
+}
+
+void gs_lull_update(gs_lull *lull, const gs_plan *plan) {
+  double seconds = seconds_of(plan);
+  if (arrlen(plan->split.parts) > 1) {
+    lull->left = lull->length = 0;
+  } else if (!plan->was_searched || seconds <= 0) {
+    lull->left -= seconds;
+  } else {
+    double length = GS_MIN(GS_MAX(2 * lull->length, shortest_lull), longest_lull);
+    double until_due = plan->gain > 0 ? plan->shortfall / plan->gain * seconds : length;
+    *lull = (gs_lull){GS_MIN(length, until_due), length, plan->gain / seconds, plan->gain == 0,
+                      plan->reason};
+  }
+}
+
 static bool plan_split(planner *work) {
   gs_plan *plan = work->plan;
   plan->is_too_small = !is_large(work);
   if (plan->is_too_small)
     return false;
   plan->missed = work->launch->always_split ||
-                 gs_cost_gain(plan->instructions, gs_most_parts(work->launch->grid)) > 0;
+                 gs_cost_gain(work->launch, plan->instructions, gs_most_parts(work->launch)) > 0;
   if (work->launch->obstacle)
     return gs_fail(&plan->reason, "%s", work->launch->obstacle);
+  if (work->launch->lull->left > 0 && is_in_lull(work, whole_of(work))) {
+    plan->missed &= work->launch->lull->is_unsafe;
+    return false;
+  }
+  plan->was_searched = true;
   plan->split = find_split(work);
   plan->missed &= !plan->split.parts;
   if (plan->split.parts &&
@@ -215,6 +286,10 @@ static bool recall(planner *work) {
     if (!is_cheaper_whole(work, &old->split))
       return false;
     plan->reason = old->reason;
+  } else if (arrlen(old->split.parts) == 1) {
+    if (!is_in_lull(work, &old->split))
+      return false;
+    plan->missed = old->missed;
   } else {
     uint64_t stale = gs_split_stale_bytes(&old->split);
     // An answer holds for its own cut alone.
@@ -228,8 +303,27 @@ static bool recall(planner *work) {
   return plan->is_recalled = true;
 }
 
+/// Not while a kernel saves up for a move, nor before its cut has had a second look.
+static bool is_settled(const gs_plan *plan, const gs_launch *launch) {
+  if (arrlen(plan->split.parts) == 1)
+    return plan->gain <= 0;
+  return plan->history.splits > 2 &&
+         (plan->gain > 0 || launch->always_split || launch->tactic.devices);
+}
+
 void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
+  if (launch->given && !launch->obstacle) {
+    *plan = *launch->given;
+    plan->history = launch->history;
+    plan->history.splits++;
+    plan->is_recalled = plan->is_settled = true;
+    return;
+  }
   *plan = (gs_plan){.exact = true, .history = launch->history};
+  if (launch->is_coarse) {
+    plan_coarsely(plan, launch);
+    return;
+  }
   if (!can_evaluate(launch, &plan->reason)) {
     plan->missed = gs_launch_matters(launch);
     plan_blind(plan, launch);
@@ -243,6 +337,7 @@ void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
   work.has_evaluator = false;
   if (!recall(&work) && !plan_exactly(&work))
     plan_blind(plan, launch);
+  plan->is_settled = is_settled(plan, launch);
   gs_split_free(&work.whole);
   if (work.has_evaluator)
     gs_evaluator_free(&work.evaluator);

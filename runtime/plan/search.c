@@ -4,6 +4,7 @@
 #include "runtime/plan/cost.h"
 #include "runtime/plan/shares.h"
 #include "support/array.h"
+#include "support/hash.h"
 
 #include <string.h>
 
@@ -38,21 +39,25 @@ static double largest_part(const uint32_t grid[3], gs_cut cut) {
   return blocks;
 }
 
+static int devices_for(const gs_launch *launch) {
+  int wanted = launch->tactic.devices;
+  return wanted ? GS_MIN(wanted, gs_devices.count) : gs_devices.count;
+}
+
 /// Every cut that has no room for more parts along x, slabs of the slowest axis first.
-static gs_cut *cuts_of(const uint32_t grid[3]) {
+static gs_cut *cuts_of(const uint32_t grid[3], uint32_t devices) {
   gs_cut *cuts = NULL;
-  uint32_t devices = gs_devices.count;
   for (uint32_t z = GS_MIN(grid[2], devices); z > 0; z--)
     for (uint32_t y = GS_MIN(grid[1], devices / z); y > 0; y--)
       arrput(cuts, ((gs_cut){{GS_MIN(grid[0], devices / z / y), y, z}}));
   return cuts;
 }
 
-int gs_most_parts(const uint32_t grid[3]) {
-  uint32_t devices = gs_devices.count;
+int gs_most_parts(const gs_launch *launch) {
+  const uint32_t *grid = launch->grid, devices = devices_for(launch);
   if (GS_MAX(grid[0], GS_MAX(grid[1], grid[2])) >= devices)
-    return gs_devices.count;
-  gs_cut *cuts = cuts_of(grid);
+    return (int)devices;
+  gs_cut *cuts = cuts_of(grid, devices);
   int most = 1;
   GS_EACH (cut, cuts)
     most = GS_MAX(most, gs_cut_parts(*cut));
@@ -123,6 +128,21 @@ static candidate *cheapest_in_the_end(candidate *options, candidate *kept) {
   return best;
 }
 
+static uint64_t sizes_of(const gs_search *search) {
+  uint64_t hash = 0;
+  for (int axis = 0; axis < 3; axis++)
+    hash = gs_hash(hash, search->launch->grid[axis]);
+  for (ptrdiff_t i = 0; i < arrlen(search->launch->summary->scalars); i++)
+    hash = gs_hash(hash, search->evaluator->variables[GS_BUILTIN_COUNT + i]);
+  return hash;
+}
+
+/// A forced split goes by bytes alone, unless its copies must be planned anew at each launch.
+static bool counts_copies(const gs_search *search) {
+  return !search->launch->always_split ||
+         (search->history->splits > 0 && search->history->sizes != sizes_of(search));
+}
+
 /// The safe cuts into `parts`, without those that are far out of balance.
 static candidate *options_with(const gs_search *search, const gs_cut *cuts, int parts) {
   const uint32_t *grid = search->launch->grid;
@@ -131,7 +151,7 @@ static candidate *options_with(const gs_search *search, const gs_cut *cuts, int 
   GS_EACH (cut, cuts)
     if (gs_cut_parts(*cut) == parts && try_cut(search, *cut, &option)) {
       smallest = options ? GS_MIN(smallest, largest_part(grid, *cut)) : largest_part(grid, *cut);
-      measure(&option, !search->launch->always_split);
+      measure(&option, counts_copies(search));
       arrput(options, option);
     }
   for (ptrdiff_t i = arrlen(options) - 1; i >= 0; i--)
@@ -144,15 +164,16 @@ static candidate *options_with(const gs_search *search, const gs_cut *cuts, int 
 
 static gs_split search_all_cuts(const gs_search *search) {
   const uint32_t *grid = search->launch->grid;
-  gs_cut *cuts = cuts_of(grid);
+  int devices = devices_for(search->launch);
+  gs_cut *cuts = cuts_of(grid, devices);
   // Slabs that leave devices idle, in case no other cut is safe.
   for (int axis = 1; axis < 3; axis++)
-    if (grid[axis] * 2 <= (uint32_t)gs_devices.count && grid[0] > 1) {
+    if (grid[axis] * 2 <= (uint32_t)devices && grid[0] > 1) {
       arrput(cuts, ((gs_cut){{1, 1, 1}}));
       arrlast(cuts).along[axis] = (int)grid[axis];
     }
   candidate *options = NULL;
-  for (int parts = gs_devices.count; parts > 1 && !options; parts--)
+  for (int parts = devices; parts > 1 && !options; parts--)
     options = options_with(search, cuts, parts);
   arrfree(cuts);
   if (!options)
@@ -161,7 +182,7 @@ static gs_split search_all_cuts(const gs_search *search) {
   candidate *kept = cheapest_now(options);
   // Only once: the kernels in between may not be able to follow, and then the data swings back.
   candidate *best = history->splits == 1 ? cheapest_in_the_end(options, kept) : kept;
-  *history = (gs_history){best->cut, history->splits + 1, (uint64_t)kept->moved};
+  *history = (gs_history){best->cut, history->splits + 1, (uint64_t)kept->moved, sizes_of(search)};
   gs_split split = best->split;
   GS_EACH (option, options)
     if (option != best)
@@ -177,17 +198,17 @@ bool gs_cut_still_suits(const gs_history *history, gs_cut cut, uint64_t bytes) {
          (double)bytes <= usual_spread * (double)history->usual_bytes;
 }
 
-static bool fits(gs_cut cut, const uint32_t grid[3]) {
+static bool fits(gs_cut cut, const gs_launch *launch) {
   for (int axis = 0; axis < 3; axis++)
-    if ((uint32_t)cut.along[axis] > grid[axis])
+    if ((uint32_t)cut.along[axis] > launch->grid[axis])
       return false;
-  return gs_cut_parts(cut) == gs_most_parts(grid);
+  return gs_cut_parts(cut) == gs_most_parts(launch);
 }
 
 gs_split gs_best_split(const gs_search *search) {
   gs_history *history = search->history;
   candidate last;
-  if (!fits(history->cut, search->launch->grid) || !try_cut(search, history->cut, &last))
+  if (!fits(history->cut, search->launch) || !try_cut(search, history->cut, &last))
     return search_all_cuts(search);
   if (!gs_cut_still_suits(history, last.cut, (uint64_t)last.moved)) {
     gs_split_free(&last.split);

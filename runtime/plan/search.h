@@ -15,7 +15,7 @@ typedef struct gs_search {
 /// there is none.
 gs_split gs_best_split(const gs_search *search);
 
-int gs_most_parts(const uint32_t grid[3]);
+int gs_most_parts(const gs_launch *launch);
 
 /// Whether a cut that moves `bytes` now can be taken again with no search.
 bool gs_cut_still_suits(const gs_history *history, gs_cut cut, uint64_t bytes);

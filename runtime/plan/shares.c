@@ -1,5 +1,6 @@
 #include "runtime/plan/shares.h"
 
+#include "runtime/plan/cost.h"
 #include "runtime/settings.h"
 #include "support/array.h"
 
@@ -29,7 +30,7 @@ static double work_in(line along, uint32_t begin, uint32_t end) {
   for (int axis = 0; axis < 3; axis++)
     threads *= (double)along.evaluator->variables[GS_BLOCK_DIM + axis] *
                (blocks.last[axis] - blocks.first[axis] + 1.0);
-  return gs_evaluator_instructions(along.evaluator, &blocks) + idle_instructions * threads;
+  return gs_cost_of_blocks(along.evaluator, &blocks) + idle_instructions * threads;
 }
 
 static void divide_evenly(line along, uint32_t *bounds, int count) {

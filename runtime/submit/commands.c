@@ -7,6 +7,7 @@
 
 CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count,
                          gs_lane **lane) {
+  GS_TRY(gs_submit_spill(stream));
   GS_TRY(gs_stream_lane(stream, device, lane));
   for (size_t i = 0; i < count; i++)
     GS_TRY(gs_hazards_wait(*lane, &uses[i]));
@@ -19,15 +20,64 @@ void gs_submit_end(gs_lane *lane, const gs_use *uses, size_t count) {
     gs_hazards_add(&uses[i], fence);
 }
 
-static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
+CUresult gs_submit_kernel(gs_stream *stream, int device, const gs_kernel_call *call,
+                          const gs_use *uses, size_t count) {
+  if (gs_is_taping()) {
+    gs_tape_add_kernel(device, call, uses, count);
+    return CUDA_SUCCESS;
+  }
   gs_lane *lane = NULL;
+  GS_TRY(gs_submit_begin(stream, device, uses, count, &lane));
+  GS_TRY(gs_queue_launch(lane->queue, call));
+  gs_submit_end(lane, uses, count);
+  return CUDA_SUCCESS;
+}
+
+static CUresult submit_node(gs_stream *stream, const gs_node *node, const gs_use *uses) {
+  void *pointers[arrlen(node->parameters) + 1];
+  gs_kernel_call call = gs_node_call(node, pointers);
+  return gs_submit_kernel(stream, node->device, &call, uses, arrlenu(uses));
+}
+
+CUresult gs_submit_nodes(gs_stream *stream, const gs_tape *tape) {
+  bool is_split = tape->devices > 1;
+  GS_TRY(is_split ? gs_stream_fork(stream) : CUDA_SUCCESS);
+  for (ptrdiff_t i = 0; i < tape->count; i++) {
+    GS_TRY(submit_node(stream, &tape->nodes[i], tape->uses[i]));
+    GS_TRY(is_split ? gs_submit_mark(stream, tape->nodes[i].device) : CUDA_SUCCESS);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_submit_spill(gs_stream *stream) {
+  gs_tape *tape = gs_tape_stop();
+  return tape ? tape->spill_result = gs_submit_nodes(stream, tape) : CUDA_SUCCESS;
+}
+
+CUresult gs_submit_mark(gs_stream *stream, int device) {
+  gs_lane *lane = stream->lanes[device];
+  return lane && !gs_is_taping() ? gs_fence_close(lane->end) : CUDA_SUCCESS;
+}
+
+static bool tapes_moves(size_t size) {
+  return gs_is_taping() && size <= GS_LARGEST_TAPED_MOVE && gs_helpers_are_loaded();
+}
+
+static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
   const gs_use uses[] = {source, target};
-  GS_TRY(gs_submit_begin(stream, to, uses, 2, &lane));
+  gs_place there = gs_place_of(from, source), here = gs_place_of(to, target);
   size_t size = gs_use_bytes(target);
-  GS_TRY(
-      target.layout || source.layout
-          ? gs_helper_copy(lane->queue, gs_place_of(to, target), gs_place_of(from, source), 0, size)
-          : gs_queue_copy(lane->queue, target.begin, from, source.begin, size));
+  if (target.layout || source.layout) {
+    gs_helper helper;
+    GS_TRY(gs_helper_copy(&helper, to, here, there, 0, size));
+    return gs_submit_kernel(stream, to, &helper.call, uses, 2);
+  }
+  if (tapes_moves(size))
+    return gs_tape_add_move(to, (gs_move){gs_place_address(here), gs_place_address(there), size, 0},
+                            uses, 2);
+  gs_lane *lane = NULL;
+  GS_TRY(gs_submit_begin(stream, to, uses, 2, &lane));
+  GS_TRY(gs_queue_copy(lane->queue, target.begin, from, source.begin, size));
   gs_submit_end(lane, uses, 2);
   return CUDA_SUCCESS;
 }
@@ -35,6 +85,7 @@ static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use 
 static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int from,
                                   gs_use source) {
   gs_lane *up = NULL, *down = NULL;
+  GS_TRY(gs_submit_spill(stream));
   GS_TRY(gs_stream_outgoing_lane(stream, from, &down));
   GS_TRY(gs_hazards_wait(down, &source));
   GS_TRY(gs_submit_begin(stream, to, &target, 1, &up));
@@ -90,8 +141,23 @@ CUresult gs_submit_download(gs_stream *stream, int device, void *target, gs_use 
   return CUDA_SUCCESS;
 }
 
+CUresult gs_submit_to_landing(gs_stream *stream, int device, void *landing, gs_use source) {
+  size_t size = gs_use_bytes(source);
+  if (source.layout || !tapes_moves(size))
+    return gs_submit_download(stream, device, landing, source);
+  gs_move move = {(CUdeviceptr)landing, gs_device_address(device, source.begin), size, 0};
+  return gs_tape_add_move(device, move, &source, 1);
+}
+
 CUresult gs_submit_fill(gs_stream *stream, int device, gs_use target, unsigned value,
                         int element_size) {
+  if (tapes_moves(gs_use_bytes(target))) {
+    unsigned pattern = element_size == 1   ? value * 0x01010101
+                       : element_size == 2 ? value * 0x10001
+                                           : value;
+    gs_move move = {gs_device_address(device, target.begin), 0, gs_use_bytes(target), pattern};
+    return gs_tape_add_move(device, move, &target, 1);
+  }
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
   GS_TRY(gs_queue_fill(lane->queue, target.begin, value, element_size, gs_use_bytes(target)));

@@ -6,7 +6,9 @@
 
 typedef struct gs_hazards {
   struct gs_hazard *pending;
-  ptrdiff_t kept; ///< How many survived the last clean-up.
+  ptrdiff_t kept;   ///< How many survived the last clean-up.
+  uint64_t tape_id; ///< The latest tape that used these bytes,
+  int tape_entry;   ///< and where that keeps its own list.
 } gs_hazards;
 
 typedef struct gs_use {
@@ -24,6 +26,11 @@ static inline gs_use gs_use_reading(gs_use use) {
 
 static inline size_t gs_use_bytes(gs_use use) {
   return use.layout ? (size_t)gs_box_bytes(use.layout) : use.end - use.begin;
+}
+
+static inline bool gs_uses_conflict(const gs_use *a, const gs_use *b) {
+  return (a->writes || b->writes) && a->begin < b->end && b->begin < a->end &&
+         (!a->batch || a->batch != b->batch);
 }
 
 /// Makes `lane` wait for the earlier commands that conflict with `use`.

@@ -47,6 +47,12 @@ bool gs_holds_are_over(void) {
   return true;
 }
 
+bool gs_holds_are_over_now(void) {
+  while (arrlen(holds) > 0 && gs_fence_is_done(arrlast(holds).fence))
+    drop(arrlen(holds) - 1);
+  return arrlen(holds) == 0;
+}
+
 void gs_holds_close(void) {
   while (arrlen(holds) > 0)
     drop(0);

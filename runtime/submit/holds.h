@@ -13,4 +13,7 @@ CUresult gs_holds_add(gs_lane *lane);
 /// Waits a while for them, once each. False if one is still there.
 bool gs_holds_are_over(void);
 
+/// The same, with no wait.
+bool gs_holds_are_over_now(void);
+
 void gs_holds_close(void);

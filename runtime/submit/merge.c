@@ -26,16 +26,19 @@ CUresult gs_merge_add_source(gs_merge *merge, int device, gs_use copy) {
   return CUDA_SUCCESS;
 }
 
+static CUresult clear(gs_stream *stream, int device, gs_use copy, gs_combiner combiner) {
+  // A memset costs the host a third of what a launch does.
+  if (!copy.layout && !gs_identity_of(combiner))
+    return gs_submit_fill(stream, device, copy, 0, 1);
+  gs_helper helper;
+  GS_TRY(gs_helper_fill_identity(&helper, gs_place_of(device, copy), gs_use_bytes(copy), combiner));
+  return gs_submit_kernel(stream, device, &helper.call, &copy, 1);
+}
+
 CUresult gs_merge_clear(const gs_merge *merge, gs_stream *stream, int device) {
-  GS_EACH (source, merge->sources) {
-    if (source->device != device || merge->combiner.with == GS_STORE)
-      continue;
-    gs_lane *lane = NULL;
-    GS_TRY(gs_submit_begin(stream, device, &source->copy, 1, &lane));
-    GS_TRY(gs_helper_fill_identity(lane->queue, gs_place_of(device, source->copy),
-                                   gs_use_bytes(source->copy), merge->combiner));
-    gs_submit_end(lane, &source->copy, 1);
-  }
+  GS_EACH (source, merge->sources)
+    if (source->device == device && merge->combiner.with != GS_STORE)
+      GS_TRY(clear(stream, device, source->copy, merge->combiner));
   return CUDA_SUCCESS;
 }
 
@@ -63,12 +66,10 @@ CUresult gs_merge_finish(const gs_merge *merge, gs_stream *stream) {
   uses[count++] = merge->target;
   if (merge->snapshot.hazards)
     uses[count++] = gs_use_reading(merge->snapshot);
-  gs_lane *lane = NULL;
-  GS_TRY(gs_submit_begin(stream, merge->owner, uses, count, &lane));
-  GS_TRY(gs_helper_merge(lane->queue, gs_place_of(merge->owner, merge->target), size,
-                         merge->combiner, places, arrlen(merge->sources), merge->snapshot.begin));
-  gs_submit_end(lane, uses, count);
-  return CUDA_SUCCESS;
+  gs_helper helper;
+  GS_TRY(gs_helper_merge(&helper, gs_place_of(merge->owner, merge->target), size, merge->combiner,
+                         places, arrlen(merge->sources), merge->snapshot.begin));
+  return gs_submit_kernel(stream, merge->owner, &helper.call, uses, count);
 }
 
 void gs_merge_free(gs_merge *merge) {

@@ -14,6 +14,12 @@ static CUresult open_ring(gs_staging *staging) {
                          (size_t)GS_STAGING_SLOTS * GS_STAGING_SLOT_BYTES);
 }
 
+static CUresult copy_rows(gs_queue queue, gs_place to, gs_place from, size_t first, size_t size) {
+  gs_helper helper;
+  GS_TRY(gs_helper_copy(&helper, queue.device, to, from, first, size));
+  return gs_queue_launch(queue, &helper.call);
+}
+
 static CUresult copy_slot(gs_staging *staging, gs_lane *target, gs_place to, gs_lane *source,
                           gs_place from, size_t first, size_t size) {
   char *memory = staging->memory + (size_t)staging->next * GS_STAGING_SLOT_BYTES;
@@ -22,11 +28,11 @@ static CUresult copy_slot(gs_staging *staging, gs_lane *target, gs_place to, gs_
   staging->next = (staging->next + 1) % GS_STAGING_SLOTS;
 
   GS_TRY(gs_lane_wait(source, *emptied));
-  GS_TRY(from.layout ? gs_helper_copy(source->queue, slot, from, first, size)
+  GS_TRY(from.layout ? copy_rows(source->queue, slot, from, first, size)
                      : gs_queue_download(source->queue, memory, from.address + first, size));
   gs_fence_assign(emptied, gs_lane_advance(source));
   GS_TRY(gs_lane_wait(target, *emptied));
-  GS_TRY(to.layout ? gs_helper_copy(target->queue, to, slot, first, size)
+  GS_TRY(to.layout ? copy_rows(target->queue, to, slot, first, size)
                    : gs_queue_upload(target->queue, to.address + first, memory, size));
   gs_fence_assign(emptied, gs_lane_advance(target));
   return gs_fence_close(*emptied);

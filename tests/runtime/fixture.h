@@ -64,12 +64,21 @@ protected:
                           nullptr);
   }
 
+  /// Any call that cannot wait runs the launches that have waited, so that the counters are
+  /// current.
+  static void flush() {
+    int count = 0;
+    OK(cuDeviceGetCount(&count));
+  }
+
   /// Launches, and returns "split" or the reason why not.
   template <typename... Arguments>
   std::string run(const char *name, const Shape &shape, Arguments... arguments) {
     const gs_kernel_record *record = gs_report_kernel(name);
+    flush();
     uint64_t before = record->split_launches;
     OK(launch(name, shape, arguments...));
+    flush();
     return record->split_launches > before ? "split" : record->reason.text;
   }
 

@@ -13,6 +13,7 @@
 #define PREPARE_NOTHING CUDA_SUCCESS
 #define PREPARE_INIT cuInit(0)
 #define PREPARE_CONTEXT gs_thread_bind()
+#define PREPARE_STREAM gs_thread_bind()
 #define ENTRY(symbol, need, parameters, prologue, ...)                                             \
   cudaError_t symbol parameters {                                                                  \
     prologue;                                                                                      \

@@ -7,7 +7,7 @@
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 
-#define IN_ORDER(order, call) GS_LOCKED(CONTEXT, GS_IN_ORDER((order).stream, call))
+#define IN_ORDER(order, call) GS_LOCKED(STREAM, GS_IN_ORDER((order).stream, call))
 
 static CUresult check_kind(enum cudaMemcpyKind kind) {
   return kind <= cudaMemcpyDefault ? CUDA_SUCCESS : (CUresult)cudaErrorInvalidMemcpyDirection;

@@ -1,0 +1,80 @@
+#include "runtime/api/batch/pump.h"
+
+#include "runtime/api/batch/backlog.h"
+#include "runtime/api/session.h"
+#include "support/threads.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// It polls while the program is busy, since waking a thread costs more than a launch.
+enum { MICROSECONDS_A_TICK = 150, IDLE_TICKS = 100 };
+
+static _Atomic uint64_t changes; ///< Odd while a batch is waiting.
+static atomic_bool is_parked, is_exiting;
+static sem_t alarm_bell;
+static pid_t owner;
+
+static void flush_if_unchanged(uint64_t seen) {
+  gs_lock();
+  if (!is_exiting && changes == seen) {
+    gs_devices_enter();
+    gs_backlog_flush();
+  }
+  gs_leave(CUDA_SUCCESS);
+}
+
+static void park(uint64_t seen) {
+  is_parked = true;
+  if (changes == seen)
+    sem_wait(&alarm_bell);
+  is_parked = false;
+}
+
+static void *run(void *unused) {
+  for (int idle = 0; !is_exiting;) {
+    uint64_t seen = changes;
+    usleep(MICROSECONDS_A_TICK * gs_backlog_patience());
+    idle = changes == seen ? idle + 1 : 0;
+    if (idle > 0 && seen % 2)
+      flush_if_unchanged(seen);
+    else if (idle >= IDLE_TICKS)
+      park(seen);
+  }
+  return unused;
+}
+
+// Registered after the driver's own handler, so it runs while the driver still works.
+static void finish(void) {
+  is_exiting = true;
+  if (getpid() != owner || !gs_lock_if_soon())
+    return;
+  gs_devices_enter();
+  gs_leave(gs_backlog_flush());
+}
+
+static bool start(void) {
+  pthread_t thread = 0;
+  owner = getpid();
+  return sem_init(&alarm_bell, 0, 0) == 0 && atexit(finish) == 0 &&
+         gs_thread_start(&thread, run, NULL) && pthread_detach(thread) == 0;
+}
+
+bool gs_pump_is_ready(void) {
+  static bool tried, started;
+  started = tried ? started : start();
+  tried = true;
+  return started && !is_exiting;
+}
+
+void gs_pump_watch(void) {
+  changes++;
+  if (is_parked && atomic_exchange(&is_parked, false))
+    sem_post(&alarm_bell);
+}
+
+void gs_pump_dismiss(void) {
+  changes++;
+}

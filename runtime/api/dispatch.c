@@ -1,0 +1,214 @@
+#include "runtime/api/dispatch.h"
+
+#include "runtime/api/inspection.h"
+#include "runtime/api/session.h"
+#include "runtime/api/visible.h"
+#include "runtime/plan/plan.h"
+#include "runtime/submit/holds.h"
+#include "support/array_values.h"
+
+typedef struct launch {
+  CUstream handle;
+  const gs_kernel_call *call;
+  gs_kernel *kernel;
+  gs_launch request;
+  gs_plan plan;
+} launch;
+
+gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel,
+                             const char *arguments) {
+  gs_launch request = {.summary = arguments ? kernel->summary : NULL,
+                       .arguments = arguments,
+                       .grid = call->grid,
+                       .block = call->block,
+                       .obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text : NULL,
+                       .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS,
+                       .gathers_again = gs_mode.kind == GS_RESTING,
+                       .credit = gs_credit_seconds(&kernel->credit),
+                       .history = kernel->history,
+                       .lull = &kernel->lull,
+                       .seconds_a_part = kernel->seconds_a_part};
+  if (!kernel->summary)
+    return request;
+  if (call->cooperative || call->attribute_count > 0) {
+    request.obstacle = "it is a cooperative launch, or has launch attributes";
+    request.is_visible = true;
+  } else if (gs_mode.holds > 0)
+    request.obstacle = "it was launched during a stream capture or a library call";
+  else if (!arguments)
+    request.obstacle = "its arguments do not match the kernel";
+  else if (call->block[0] * call->block[1] * call->block[2] > (uint32_t)kernel->part.max_threads)
+    request.obstacle = "its partitioned code needs too many registers for blocks of this size";
+  return request;
+}
+
+static CUresult run_blind(CUstream handle, const gs_kernel_call *call,
+                          const gs_footprint *footprint) {
+  gs_visible visible;
+  GS_TRY(gs_visible_begin(&visible, handle, footprint));
+  GS_TRY(gs_visible_end_writing_variables(&visible, gs_queue_launch(visible.queue, call)));
+  gs_report_launch(0, call->grid);
+  return CUDA_SUCCESS;
+}
+
+static void plan_again(launch *work) {
+  gs_plan_free(&work->plan);
+  work->request.recalled = work->request.given = NULL;
+  gs_plan_launch(&work->plan, &work->request);
+}
+
+static bool is_split(const launch *work) {
+  return arrlen(work->plan.split.parts) > 1;
+}
+
+static void inspect(launch *work, gs_parts_job job) {
+  gs_answers *answers = &work->kernel->answers;
+  gs_answer answer;
+  gs_message reason;
+  if (gs_inspect(&answer, job, &work->request, &reason)) {
+    work->request.answer = gs_answers_keep(answers, &work->request, answer);
+  } else {
+    gs_answer_free(&answer);
+    gs_answers_waste(answers);
+    work->kernel->no_answer = reason;
+  }
+  work->request.may_inspect = false;
+  plan_again(work);
+}
+
+/// The plain program would load nothing at this launch, and so would not wait for the device.
+static bool may_set_up(const launch *work) {
+  const gs_kernel *kernel = work->kernel;
+  bool is_first_split =
+      kernel->history.splits == 0 && (kernel->record->launches > 0 || !work->request.always_split);
+  return !(is_first_split || work->plan.needs_answer) || gs_holds_are_over();
+}
+
+/// Leaves a plan that runs whole if the launch turns out not to be split after all.
+static CUresult try_split(launch *work) {
+  gs_kernel *kernel = work->kernel;
+  gs_parts_job job = {.call = work->call,
+                      .arguments = work->request.arguments,
+                      .kernel = kernel,
+                      .function = &kernel->part,
+                      .split = &work->plan.split};
+  GS_TRY(gs_mode_resume());
+  GS_TRY(gs_stream_find(work->handle, &job.stream));
+  if (arrlen(work->plan.split.parts) > gs_devices.open_count) {
+    gs_devices_open_all();
+    plan_again(work);
+  }
+  if (work->plan.needs_answer)
+    inspect(work, job);
+  if (!is_split(work))
+    return CUDA_SUCCESS;
+  CUresult result = gs_parts_prepare(&job);
+  if (result == CUDA_SUCCESS) {
+    result = gs_parts_run(&job);
+  } else {
+    gs_fail(&kernel->obstacle, "another device could not take its part (%s)",
+            gs_error_text(result));
+    work->request.obstacle = kernel->obstacle.text;
+    plan_again(work);
+    result = CUDA_SUCCESS;
+  }
+  gs_parts_free(&job);
+  return result;
+}
+
+static CUresult run_plan(launch *work) {
+  if (is_split(work) && !may_set_up(work)) {
+    work->request.obstacle = "a host function held up the preparations for a split";
+    plan_again(work);
+  }
+  if (is_split(work))
+    GS_TRY(try_split(work));
+  if (is_split(work))
+    return CUDA_SUCCESS;
+  const gs_part *whole = work->plan.split.parts;
+  if (!work->plan.exact || !gs_is_tracking())
+    return run_blind(work->handle, work->call, &whole->footprint);
+  gs_stream *stream = NULL;
+  GS_TRY(gs_stream_find(work->handle, &stream));
+  return gs_run_whole(stream, work->call, work->kernel, whole);
+}
+
+void gs_count_launch(gs_kernel *kernel, gs_outcome outcome) {
+  kernel->record->launches++;
+  kernel->record->split_launches += outcome.was_split;
+  kernel->record->missed_launches += !outcome.was_split && outcome.missed && gs_devices.count > 1;
+}
+
+static void give_reason(gs_kernel *kernel, const gs_message *reason) {
+  if (strcmp(kernel->record->reason.text, reason->text) != 0)
+    kernel->record->reason = *reason;
+}
+
+CUresult gs_dispatch_directly(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel) {
+  GS_TRY(run_blind(handle, call, NULL));
+  gs_launch request = {.grid = call->grid,
+                       .block = call->block,
+                       .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS};
+  bool is_wanted = gs_settings_in_use.split == GS_SPLIT_NEVER || gs_mode.shows_all_devices;
+  gs_count_launch(kernel, (gs_outcome){.missed = !is_wanted && gs_launch_matters(&request)});
+  give_reason(kernel, &gs_mode.reason);
+  return CUDA_SUCCESS;
+}
+
+static CUresult review_variables(launch *work) {
+  gs_stream *stream = NULL;
+  if (gs_is_tracking()) {
+    GS_TRY(gs_stream_find(work->handle, &stream));
+    gs_variables_review(stream);
+  }
+  for (ptrdiff_t i = 0; i < arrlen(work->kernel->variables); i++)
+    if (!work->request.summary->variables[i].combiner.with)
+      work->request.variables_version += gs_variable_version(work->kernel->variables[i]);
+  return CUDA_SUCCESS;
+}
+
+static CUresult consult_kernel(launch *work) {
+  gs_kernel *kernel = work->kernel;
+  if (!work->request.summary || work->request.is_coarse)
+    return CUDA_SUCCESS;
+  if (kernel->variables)
+    GS_TRY(review_variables(work));
+  if (kernel->inspector && !kernel->cannot_inspect)
+    gs_answers_consult(&kernel->answers, &work->request);
+  work->request.recalled = gs_recall_find(&kernel->recall, &work->request);
+  return CUDA_SUCCESS;
+}
+
+static void count_streak(gs_kernel *kernel, gs_plan *plan, bool is_coarse) {
+  if (is_coarse)
+    plan->instructions = kernel->small_instructions;
+  kernel->small_instructions = plan->instructions;
+  kernel->small_streak = plan->is_too_small && !plan->is_recalled ? kernel->small_streak + 1 : 0;
+}
+
+CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel,
+                     const gs_launch *request, gs_outcome *outcome, gs_seal **seals) {
+  launch work = {.handle = handle, .call = call, .kernel = kernel, .request = *request};
+  GS_TRY(consult_kernel(&work));
+  gs_plan_launch(&work.plan, &work.request);
+  CUresult result = run_plan(&work);
+  count_streak(kernel, &work.plan, request->is_coarse);
+  const gs_answer *answer = work.request.answer;
+  bool awaits_answer =
+      kernel->inspector && !kernel->cannot_inspect && !answer && !work.request.may_inspect;
+  *outcome = (gs_outcome){is_split(&work), work.plan.missed, work.plan.is_settled && !awaits_answer,
+                          work.plan.instructions};
+  if (seals && answer)
+    GS_APPEND(*seals, answer->seals, arrlenu(answer->seals));
+  if (result == CUDA_SUCCESS) {
+    gs_count_launch(kernel, *outcome);
+    if (is_split(&work))
+      kernel->history = work.plan.history;
+    else
+      give_reason(kernel, work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer);
+  }
+  gs_lull_update(&kernel->lull, &work.plan);
+  gs_credit_settle(&kernel->credit, work.request.credit, work.plan.gain, is_split(&work));
+  gs_recall_keep(&kernel->recall, &work.request, &work.plan);
+  return result;
+}

@@ -1,0 +1,29 @@
+// Which way of running a loop to time next. thesis-notes/cost-model.md gives the reasoning.
+#pragma once
+
+#include "runtime/plan/request.h"
+
+/// What is known of a loop. Times are seconds a launch.
+typedef struct gs_loop_facts {
+  gs_tactic best;
+  double seconds;    ///< Measured, under the best tactic.
+  double estimate;   ///< Of its kernels on one device.
+  double whole;      ///< Measured on one device; or 0.
+  double batch_size; ///< In launches.
+  double trial_size; ///< The launches that a trial takes.
+  uint64_t bytes;    ///< Of the buffers that it uses.
+  bool splits;       ///< Under the best tactic.
+  bool is_settled;   ///< So are all its plans.
+  bool may_deepen;
+  unsigned tried; ///< A bit for each kind of trial.
+} gs_loop_facts;
+
+typedef struct gs_trial {
+  gs_tactic tactic;
+  unsigned bit;
+  /// When the loop has run this long, the time that the tactic could have saved pays for its trial.
+  double due_after;
+} gs_trial;
+
+/// The trial that is due first. Its bit is 0 if none is worth making.
+gs_trial gs_next_trial(const gs_loop_facts *facts);
