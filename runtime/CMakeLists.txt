@@ -24,7 +24,7 @@ add_library(gridsplit-runtime-objects OBJECT
   memory/buffers.c memory/coherence.c memory/contests.c memory/copies.c memory/holders.c
   memory/map.c memory/patches.c memory/placement.c memory/seals.c memory/spans.c memory/variables.c
   submit/commands.c submit/hazards.c submit/holds.c submit/lane.c submit/legacy.c submit/merge.c
-  submit/playback.c submit/scratch.c submit/staging.c submit/stopwatch.c submit/stream.c submit/tape.c
+  submit/playback.c submit/relay.c submit/scratch.c submit/staging.c submit/stopwatch.c submit/stream.c submit/tape.c
   device/code.c device/devices.c device/driver.c device/errand.c device/graph.c device/helpers.c device/links.c device/node.c
   device/pageable.c device/queue.c device/slices.c device/window.c)
 add_dependencies(gridsplit-runtime-objects helpers.ptx-kernels)

@@ -56,6 +56,7 @@ void gs_report_launch(int device, const uint32_t grid[3]) {
 }
 
 void gs_report_traffic_since(gs_traffic *traffic) {
+  traffic->through_host = gs_report.through_host - traffic->through_host;
   traffic->device_to_device = gs_report.device_to_device - traffic->device_to_device;
   for (int i = 0; i < gs_report.device_count; i++) {
     traffic->launches[i] = gs_report.devices[i].launches - traffic->launches[i];
@@ -64,6 +65,7 @@ void gs_report_traffic_since(gs_traffic *traffic) {
 }
 
 void gs_report_add_traffic(const gs_traffic *traffic) {
+  gs_report.through_host += traffic->through_host;
   gs_report.device_to_device += traffic->device_to_device;
   for (int i = 0; i < gs_report.device_count; i++) {
     gs_report.devices[i].launches += traffic->launches[i];

@@ -33,7 +33,7 @@ extern gs_counters gs_report;
 
 /// What commands add to the counters.
 typedef struct gs_traffic {
-  uint64_t device_to_device;
+  uint64_t device_to_device, through_host;
   uint64_t launches[GS_MAX_DEVICES], blocks[GS_MAX_DEVICES];
 } gs_traffic;
 

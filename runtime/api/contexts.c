@@ -11,6 +11,7 @@
 #include "runtime/device/pageable.h"
 #include "runtime/device/window.h"
 #include "runtime/submit/holds.h"
+#include "runtime/submit/relay.h"
 #include "runtime/submit/scratch.h"
 #include "runtime/submit/stream.h"
 
@@ -75,6 +76,7 @@ static void free_resources(void) {
   gs_pageable_close();
   gs_allocation_close();
   gs_scratch_close();
+  gs_relay_close();
   gs_holds_close();
   gs_variables_close();
   gs_streams_close();

@@ -23,7 +23,7 @@ typedef struct CUctx_st {
   uint64_t used_bytes;
   uint64_t peers;         ///< The devices whose memory this one has been given any access to.
   uint64_t enabled_peers; ///< Those of cuCtxEnablePeerAccess.
-  double busy_until;
+  double busy_until[2];   ///< Its SMs, and its copy engine.
 } emu_context;
 
 extern emu_context emu_contexts[EMU_DEVICES];

@@ -106,7 +106,8 @@ static CUresult submit(transfer work, CUstream handle) {
   if (bytes == 0)
     return CUDA_SUCCESS;
   EMU_REQUIRE(is_valid(&work, stream->context->device), INVALID_VALUE);
-  emu_task task = {.duration = EMU_SECONDS_TO_START +
+  emu_task task = {.is_copy = true,
+                   .duration = EMU_SECONDS_TO_START +
                                (double)bytes / rate_of(&work, stream->context->device)};
   bool staged = !work.element_size && is_pageable(&work.from);
   if (emu_options.execute) {

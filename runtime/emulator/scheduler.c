@@ -50,8 +50,8 @@ static void finish(emu_task *task) {
     emu_task_assign(earlier, NULL);
   }
   if (task->duration > 0)
-    stream->context->busy_until = task->finished_at =
-        GS_MAX(task->finished_at, stream->context->busy_until) + task->duration;
+    stream->context->busy_until[task->is_copy] = task->finished_at =
+        GS_MAX(task->finished_at, stream->context->busy_until[task->is_copy]) + task->duration;
   arrfree(task->after);
   if (!task->from_graph)
     free(task->data);

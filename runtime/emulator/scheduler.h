@@ -8,6 +8,7 @@ typedef struct emu_task {
   bool started, done;
   double finished_at; ///< On the virtual clock.
   double duration;
+  bool is_copy;
   struct emu_task **after;
   struct CUstream_st *stream;
   /// May be NULL. An error becomes the context's fault.

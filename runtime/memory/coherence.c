@@ -51,6 +51,17 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
   return bytes;
 }
 
+/// On a tape, copies with no gaps share one kernel. So small gaps go along, if the source has them.
+static void close_gaps(gs_patch *patch, const gs_buffer *buffer) {
+  gs_box hull = {.offset = patch->box.offset, .width = gs_box_end(&patch->box) - patch->box.offset};
+  if (patch->box.rank == 0 || !gs_is_taping() || hull.width / 9 * 8 > gs_box_bytes(&patch->box))
+    return;
+  gs_map set = gs_box_set(buffer, &hull);
+  if (!gs_map_has(buffer->holders, set, gs_holders_source_for, __builtin_ctzll(patch->devices)))
+    patch->box = hull;
+  gs_map_free(&set);
+}
+
 static CUresult transfer(gs_stream *stream, int device, gs_buffer *buffer, const gs_patch *patch,
                          uint64_t batch) {
   int source = __builtin_ctzll(patch->devices);
@@ -69,9 +80,11 @@ static CUresult fetch(gs_stream *stream, int device, gs_buffer *buffer, const gs
   gs_patch *patches = gs_map_patches(stale, (int64_t)buffer->span.begin);
   gs_map_free(&stale);
   CUresult result = CUDA_SUCCESS;
-  GS_EACH (patch, patches)
+  GS_EACH (patch, patches) {
+    close_gaps(patch, buffer);
     if (result == CUDA_SUCCESS)
       result = transfer(stream, device, buffer, patch, batch);
+  }
   arrfree(patches);
   if (result == CUDA_SUCCESS)
     gs_map_update(&buffer->holders, set, gs_holders_read, device);

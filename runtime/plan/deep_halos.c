@@ -92,7 +92,7 @@ static bool grow(const widening *work, gs_blocks *box) {
 
 /// The box as the first part, and the rest of the grid round it.
 static gs_split cut_round(const widening *work, gs_blocks box) {
-  gs_split split = {0};
+  gs_split split = {.writes_exactly = true};
   gs_blocks rest = gs_evaluator_whole_grid(work->evaluator);
   add_part(&split, work, box);
   for (int axis = 2; axis >= 0; axis--) {
@@ -142,8 +142,7 @@ static bool can_absorb(const gs_part *wide, const gs_part *own) {
   return true;
 }
 
-/// The wide part owns only what the narrow one did. It fetches all that it may write, which keeps
-/// the pieces whole rows.
+/// The wide part owns only what the narrow one did.
 static void absorb(gs_part *wide, gs_part *own) {
   wide->device = own->device;
   GS_EACH (area, wide->footprint.areas) {
@@ -151,11 +150,7 @@ static void absorb(gs_part *wide, gs_part *own) {
     area->repeats = area->writes;
     area->writes = narrow ? gs_map_copy(narrow->writes) : NULL;
     area->can_wait = narrow && narrow->can_wait;
-    gs_map others = gs_map_copy(area->repeats);
-    gs_set_remove(&others, area->writes);
-    gs_set_add(&area->needs, others);
     gs_set_add(&area->needs, narrow ? narrow->needs : NULL);
-    gs_map_free(&others);
   }
   GS_EACH (span, own->footprint.touched)
     arrput(wide->footprint.touched, *span);
@@ -176,16 +171,30 @@ static void widen(const widening *work, gs_part *own) {
     gs_part_free(&wide);
 }
 
+/// A part that took over the border cells of its rows would have to send them after every launch.
+static bool make_writes_exact(gs_split *split, const gs_launch *launch, gs_evaluator *evaluator) {
+  gs_split exact = {.writes_exactly = true};
+  gs_message reason;
+  GS_EACH (part, split->parts)
+    add_part(&exact, &(widening){.launch = launch, .evaluator = evaluator}, part->blocks);
+  bool is_apart = gs_split_complete(&exact, launch->summary, &reason) && !exact.contests;
+  gs_split_free(is_apart ? split : &exact);
+  if (is_apart)
+    *split = exact;
+  return is_apart;
+}
+
 void gs_deepen_halos(const gs_launch *launches, gs_plan *plans, int count) {
-  for (int i = count - 2; i >= 0; i--) {
+  for (int i = count - 1; i >= 0; i--) {
     const gs_launch *launch = &launches[i];
-    const gs_split *split = &plans[i].split;
+    gs_split *split = &plans[i].split;
     if (arrlen(split->parts) < 2 || split->contests || !gs_is_repeatable(launch->summary))
       continue;
     gs_evaluator evaluator;
     gs_evaluator_init(&evaluator, launch->summary, launch->grid, launch->block, launch->arguments);
-    GS_EACH (part, split->parts)
-      widen(&(widening){launch, &evaluator, plans + i + 1, plans + count, part->device}, part);
+    if (make_writes_exact(split, launch, &evaluator) && i < count - 1)
+      GS_EACH (part, split->parts)
+        widen(&(widening){launch, &evaluator, plans + i + 1, plans + count, part->device}, part);
     gs_evaluator_free(&evaluator);
   }
 }

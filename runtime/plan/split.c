@@ -50,7 +50,7 @@ static bool find_writers(division *work, gs_fit fit) {
 
 /// Returns the bytes that several parts may write.
 static gs_map find_contested(division *work) {
-  if (find_writers(work, GS_LOOSE))
+  if (!work->split->writes_exactly && find_writers(work, GS_LOOSE))
     return NULL;
   find_writers(work, GS_EXACT);
   gs_map everything = gs_set_of_range(0, GS_FARTHEST);

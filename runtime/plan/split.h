@@ -8,6 +8,7 @@
 typedef struct gs_split {
   gs_part *parts; ///< Part i runs on device i.
   gs_contest *contests;
+  bool writes_exactly; ///< No part takes over the gaps between the rows that it writes.
 } gs_split;
 
 /// Gives the parts their footprints, and finds the contests. False if the split is not safe.

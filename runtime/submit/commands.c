@@ -3,6 +3,7 @@
 #include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
 #include "runtime/report.h"
+#include "runtime/submit/relay.h"
 #include "support/array.h"
 
 CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count,
@@ -84,6 +85,12 @@ static CUresult pull(gs_stream *stream, int to, gs_use target, int from, gs_use 
 
 static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int from,
                                   gs_use source) {
+  gs_use relay;
+  if (tapes_moves(gs_use_bytes(source)) &&
+      gs_relay_take(gs_tape_id(), gs_use_bytes(source), &relay)) {
+    GS_TRY(pull(stream, from, relay, from, source));
+    return pull(stream, to, target, to, gs_use_reading(relay));
+  }
   gs_lane *up = NULL, *down = NULL;
   GS_TRY(gs_submit_spill(stream));
   GS_TRY(gs_stream_outgoing_lane(stream, from, &down));
@@ -96,13 +103,14 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
     gs_hazards_add(&source, down->end);
   if (up->end)
     gs_hazards_add(&target, up->end);
-  gs_report.through_host += result == CUDA_SUCCESS ? gs_use_bytes(source) : 0;
   return result;
 }
 
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
-  GS_TRY((gs_link_works(from, to) ? pull : pass_through_host)(stream, to, target, from, source));
+  bool is_linked = gs_link_works(from, to);
+  GS_TRY((is_linked ? pull : pass_through_host)(stream, to, target, from, source));
   gs_report.device_to_device += gs_use_bytes(source);
+  gs_report.through_host += is_linked ? 0 : gs_use_bytes(source);
   return CUDA_SUCCESS;
 }
 

@@ -51,6 +51,10 @@ bool gs_is_taping(void) {
   return running;
 }
 
+uint64_t gs_tape_id(void) {
+  return running->id;
+}
+
 gs_tape *gs_tape_stop(void) {
   gs_tape *tape = running;
   running = NULL;

@@ -22,6 +22,7 @@ void gs_tape_start(gs_tape *tape);
 /// Returns the tape that was running; or NULL.
 gs_tape *gs_tape_stop(void);
 bool gs_is_taping(void);
+uint64_t gs_tape_id(void);
 void gs_tape_free(gs_tape *tape);
 
 void gs_tape_add_kernel(int device, const gs_kernel_call *call, const gs_use *uses, size_t count);

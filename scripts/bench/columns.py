@@ -56,3 +56,10 @@ def growth_in_devices(row: RowResult) -> float:
     """The time a device on more than eight devices, at worst, over that on eight."""
     times = (row.best(f"gridsplit-{count}") / count for count in HOST_DEVICES if count > 8)
     return most(times) / (row.best("gridsplit-8") / 8)
+
+
+def efficiency(count: int, link: str) -> Column:
+    def steps(row: RowResult, machine: str) -> float:
+        return row.best(f"{machine} x2") - row.best(f"{machine} x1")
+
+    return lambda row: steps(row, "one") / steps(row, f"{count} {link}") / count

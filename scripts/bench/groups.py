@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .columns import (
     Column,
+    efficiency,
     floor,
     graph,
     gridsplit,
@@ -14,7 +15,7 @@ from .columns import (
     whole_run,
 )
 from .results import RowResult
-from .rows import HOST_DEVICES
+from .rows import HOST_DEVICES, LINKS, MODELLED_DEVICES
 
 
 @dataclass(frozen=True)
@@ -148,5 +149,14 @@ GROUPS = {
         "Peak resident KiB, on 8 emulated devices that execute nothing.",
         {"100,000 launches": few, "A million": many},
         [Target("A million / 100,000", ratio(many, few), at_most=1.05)],
+    ),
+    "host-model": Group(
+        "Modelled, not measured: parallel efficiency by the emulator's clock, with no host costs.",
+        {
+            f"{count} GPUs, {link}": efficiency(count, link)
+            for link in LINKS
+            for count in MODELLED_DEVICES
+        },
+        [],
     ),
 }

@@ -19,7 +19,7 @@ SKIPPED = 77
 DESCRIPTION = f"""Times the samples under gridsplit beside hand-written multi-GPU code and nvcc,
 checks their results, and writes benchmark.md, benchmark.json and, with matplotlib, benchmark.svg.
 Uses GRIDSPLIT_DEVICES if it is set; else all GPUs if there are several, else slices:8x16.
-The groups are {", ".join(GROUPS)}. The last two need the emulator, and the others a GPU.
+The groups are {", ".join(GROUPS)}. Those named host need the emulator, and the others a GPU.
 The exit status is 1 if a program failed or results differed; a missed target does not change it."""
 
 

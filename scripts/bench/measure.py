@@ -53,7 +53,7 @@ class Runner:
         watchdog.cancel()
 
         lines = {PROCESS: f"{1e6 * seconds:.0f}"}
-        lines.update(re.findall(r"^(.+?): (.*)$", stdout, re.MULTILINE))
+        lines.update(re.findall(r"^(.+): (.*)$", stdout + stderr, re.MULTILINE))
         if seconds >= self.timeout:
             outcome.error = f"took over {self.timeout:g} seconds"
         elif process.returncode != 0:

@@ -8,6 +8,7 @@ FIRST_PASS = "microseconds a step, first pass"
 ONE_SHOT = "microseconds one shot"
 PROCESS = "microseconds of process"
 PEAK = "peak kibibytes"
+CLOCK = "gridsplit: virtual microseconds"
 
 DRIVER_API = {"matmul", "nbody", "stencil", "ticks"}
 
@@ -164,5 +165,42 @@ def on_host() -> Iterator[Row]:
         yield Row("host-memory", title, runs, PEAK, None)
 
 
+LINKS = {"NVLink": 450, "PCIe": 25}
+MODELLED_DEVICES = (8, 16)
+
+
+def modelled() -> Iterator[Row]:
+    """Each program runs for some steps and for twice as many, so that its set-up cancels out."""
+    machines = {"one": (1, 1)} | {
+        f"{count} {link}": (count, rate)
+        for link, rate in LINKS.items()
+        for count in MODELLED_DEVICES
+    }
+    # A speed makes one emulated device take what an H100 took for a step.
+    for title, command, steps, speed in (
+        ("Jacobi 16384²", "stencil 5 16384 16384", 1000, 110),
+        ("3D stencil 512³", "diffusion 512 512 512", 1000, 99),
+        ("n-body 262,144", "nbody 262144", 10, 0.0028),
+    ):
+        runs = [
+            Run(
+                f"{machine} x{times}",
+                f"{command} {times * steps}",
+                {
+                    "GRIDSPLIT_DEVICES": f"emu:{count}",
+                    "GRIDSPLIT_SPLIT": "auto",
+                    # The clock charges a link for copies, and not for a graph's copying kernels.
+                    "GRIDSPLIT_BATCH": "off",
+                    "GRIDSPLIT_EMULATOR": f"execute=0,clock=1,speeds={speed},link={rate}",
+                    "SAMPLE_DRY_RUN": "1",
+                },
+            )
+            for machine, (count, rate) in machines.items()
+            for times in (1, 2)
+        ]
+        yield Row("host-model", title, runs, CLOCK, None)
+
+
 def all_rows(devices: str) -> list[Row]:
-    return [*against_hand(devices), *against_plain(devices), *against_nvcc(devices), *on_host()]
+    on_gpu = [*against_hand(devices), *against_plain(devices), *against_nvcc(devices)]
+    return [*on_gpu, *on_host(), *modelled()]
