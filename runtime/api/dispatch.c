@@ -15,6 +15,21 @@ typedef struct launch {
   gs_plan plan;
 } launch;
 
+/// The most devices that any of the latest splits wanted.
+static struct {
+  int devices, launches_left;
+} demand;
+
+static void note_demand(const gs_plan *plan) {
+  enum { LAUNCHES_REMEMBERED = 32 };
+  demand.launches_left -= demand.launches_left > 0;
+  if (arrlen(plan->split.parts) == 1)
+    return;
+  int wanted = plan->wanted_devices ? plan->wanted_devices : (int)arrlen(plan->split.parts);
+  if (wanted >= demand.devices || demand.launches_left <= 0)
+    demand = (__typeof__(demand)){wanted, LAUNCHES_REMEMBERED};
+}
+
 gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel,
                              const char *arguments) {
   gs_launch request = {.summary = arguments ? kernel->summary : NULL,
@@ -27,6 +42,7 @@ gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel
                        .credit = gs_credit_seconds(&kernel->credit),
                        .history = kernel->history,
                        .lull = &kernel->lull,
+                       .fewest_devices = demand.launches_left > 0 ? demand.devices : 0,
                        .seconds_a_part = kernel->seconds_a_part};
   if (!kernel->summary)
     return request;
@@ -181,8 +197,8 @@ static CUresult consult_kernel(launch *work) {
 
 static void count_streak(gs_kernel *kernel, gs_plan *plan, bool is_coarse) {
   if (is_coarse)
-    plan->instructions = kernel->small_instructions;
-  kernel->small_instructions = plan->instructions;
+    plan->instructions = kernel->instructions;
+  kernel->instructions = plan->instructions;
   kernel->small_streak = plan->is_too_small && !plan->is_recalled ? kernel->small_streak + 1 : 0;
 }
 
@@ -197,7 +213,7 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
   bool awaits_answer =
       kernel->inspector && !kernel->cannot_inspect && !answer && !work.request.may_inspect;
   *outcome = (gs_outcome){is_split(&work), work.plan.missed, work.plan.is_settled && !awaits_answer,
-                          work.plan.instructions};
+                          (int)arrlen(work.plan.split.parts), work.plan.instructions};
   if (seals && answer)
     GS_APPEND(*seals, answer->seals, arrlenu(answer->seals));
   if (result == CUDA_SUCCESS) {
@@ -207,6 +223,7 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
     else
       give_reason(kernel, work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer);
   }
+  note_demand(&work.plan);
   gs_lull_update(&kernel->lull, &work.plan);
   gs_credit_settle(&kernel->credit, work.request.credit, work.plan.gain, is_split(&work));
   gs_recall_keep(&kernel->recall, &work.request, &work.plan);

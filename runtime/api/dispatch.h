@@ -6,6 +6,7 @@
 
 typedef struct gs_outcome {
   bool was_split, missed, is_settled;
+  int parts;
   double instructions;
 } gs_outcome;
 

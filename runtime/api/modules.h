@@ -29,9 +29,9 @@ typedef struct gs_kernel {
   gs_message no_answer; ///< Why the latest inspection gave none.
   gs_history history;
   gs_lull lull;
-  uint64_t small_streak;     ///< Launches in a row that were too small to split, and had new sizes.
-  double small_instructions; ///< Of the latest that was estimated.
-  double seconds_a_part;     ///< See gs_launch.
+  uint64_t small_streak; ///< Launches in a row that were too small to split, and had new sizes.
+  double instructions;   ///< Of the latest launch that was estimated.
+  double seconds_a_part; ///< See gs_launch.
   gs_recall recall;
   gs_credit credit;
 } gs_kernel;

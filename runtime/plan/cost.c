@@ -24,7 +24,17 @@ double gs_cost_of_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
 
 double gs_cost_gain(const gs_launch *launch, double instructions, int parts) {
   double whole = instructions / gs_devices.instructions_per_second, part = cost_of_a_part(launch);
+  if (launch->is_batched && !launch->is_pipelined)
+    return whole - whole / parts - parts * part - (launch->tactic.devices ? 0 : in_a_graph * 2);
   return whole - GS_MAX(whole / parts + part, parts * part);
+}
+
+int gs_cost_best_count(const gs_launch *launch, double instructions) {
+  int best = gs_devices.count;
+  while (best >= 4 &&
+         gs_cost_gain(launch, instructions, best / 2) > gs_cost_gain(launch, instructions, best))
+    best /= 2;
+  return best;
 }
 
 double gs_cost_of_moving(uint64_t bytes, int parts) {
@@ -36,8 +46,8 @@ double gs_cost_of_waiting(int parts) {
   return parts * seconds_per_part;
 }
 
-double gs_cost_of_merging(const gs_launch *launch, ptrdiff_t merges, int parts) {
-  return (double)merges * parts * seconds_per_call * cost_of_a_part(launch) / seconds_per_part;
+double gs_cost_of_merging(const gs_launch *launch, int copies) {
+  return copies * seconds_per_call * cost_of_a_part(launch) / seconds_per_part;
 }
 
 double gs_cost_of_a_copy_in_bytes(void) {

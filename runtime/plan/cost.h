@@ -15,8 +15,11 @@ double gs_cost_of_moving(uint64_t bytes, int parts);
 /// The seconds that the host loses by waiting for every device.
 double gs_cost_of_waiting(int parts);
 
-/// The seconds that the host spends on the calls of this many merges.
-double gs_cost_of_merging(const gs_launch *launch, ptrdiff_t merges, int parts);
+/// The seconds that the host spends on merging this many copies.
+double gs_cost_of_merging(const gs_launch *launch, int copies);
+
+/// All devices, or a half or a quarter of them and so on: whichever gains most.
+int gs_cost_best_count(const gs_launch *launch, double instructions);
 
 /// The bytes that a link could carry in the time that it takes to queue a copy.
 double gs_cost_of_a_copy_in_bytes(void);

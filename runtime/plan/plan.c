@@ -17,7 +17,7 @@ static const char too_small[] = "the launch is too small for a split to pay";
 
 typedef struct planner {
   gs_plan *plan;
-  const gs_launch *launch;
+  gs_launch *launch;
   gs_evaluator evaluator;
   gs_split whole; ///< Made when it is first needed.
   bool has_evaluator;
@@ -102,6 +102,15 @@ static bool is_cheaper_whole(const planner *work, const gs_split *whole) {
              0;
 }
 
+/// Each part costs the host, so a short launch is fastest on only some of the devices.
+static void choose_devices(planner *work) {
+  gs_launch *launch = work->launch;
+  if (launch->always_split || launch->tactic.devices || launch->summary->stage_count > 0)
+    return;
+  work->plan->wanted_devices = gs_cost_best_count(launch, work->plan->instructions);
+  launch->devices = GS_MAX(work->plan->wanted_devices, launch->fewest_devices);
+}
+
 static bool is_large(planner *work) {
   int parts = gs_most_parts(work->launch);
   gs_message *reason = &work->plan->reason;
@@ -114,7 +123,8 @@ static bool is_large(planner *work) {
   work->plan->instructions = gs_cost_of_blocks(&work->evaluator, &blocks);
   if (stays_whole)
     return gs_fail(reason, "its loop was timed both ways, or is being timed on one device");
-  return gs_cost_gain(work->launch, work->plan->instructions, parts) > 0 ||
+  choose_devices(work);
+  return gs_cost_gain(work->launch, work->plan->instructions, gs_most_parts(work->launch)) > 0 ||
          !is_cheaper_whole(work, whole_of(work)) || gs_fail(reason, too_small);
 }
 
@@ -132,9 +142,16 @@ static double cost_of_variables(const gs_launch *launch, int parts) {
   GS_EACH (use, launch->summary->variables) {
     uint64_t bytes = use->combiner.with ? 2 * (use->end - use->begin) : use->size;
     seconds += gs_cost_of_moving(bytes * (parts - 1), 1) +
-               gs_cost_of_merging(launch, use->combiner.with ? 2 : 0, parts);
+               gs_cost_of_merging(launch, use->combiner.with ? 2 * parts : 0);
   }
   return seconds;
+}
+
+static int contested_copies(const gs_split *split) {
+  int copies = 0;
+  GS_EACH (contest, split->contests)
+    copies += __builtin_popcountll(contest->devices);
+  return copies;
 }
 
 /// Moving data pays back over many launches, and nobody knows how many will come. So a kernel
@@ -146,7 +163,7 @@ static bool pays(planner *work, const gs_split *split, uint64_t stale_bytes) {
     return true;
   int count = (int)arrlen(split->parts);
   double gain = plan->gain = gs_cost_gain(launch, plan->instructions, count) -
-                             gs_cost_of_merging(launch, arrlen(split->contests), count) -
+                             gs_cost_of_merging(launch, contested_copies(split)) -
                              cost_of_variables(launch, count) -
                              gs_cost_of_moving(gs_split_merged_bytes(split), 1);
   double extra = gs_cost_of_moving(stale_bytes, count);
@@ -282,6 +299,7 @@ static bool recall(planner *work) {
   if (!old || launch->obstacle)
     return false;
   plan->instructions = old->instructions;
+  choose_devices(work);
   if (old->is_too_small) {
     if (!is_cheaper_whole(work, &old->split))
       return false;
@@ -293,7 +311,8 @@ static bool recall(planner *work) {
   } else {
     uint64_t stale = gs_split_stale_bytes(&old->split);
     // An answer holds for its own cut alone.
-    if (!(launch->answer || gs_cut_still_suits(&plan->history, old->history.cut,
+    if (old->devices != launch->devices ||
+        !(launch->answer || gs_cut_still_suits(&plan->history, old->history.cut,
                                                stale + gs_split_merged_bytes(&old->split))) ||
         !(launch->always_split || pays(work, &old->split, stale)))
       return false;
@@ -332,12 +351,14 @@ void gs_plan_launch(gs_plan *plan, const gs_launch *launch) {
   // The evaluator is large, so it is not cleared.
   planner work;
   work.plan = plan;
-  work.launch = launch;
+  gs_launch own = *launch;
+  work.launch = &own;
   work.whole = (gs_split){0};
   work.has_evaluator = false;
   if (!recall(&work) && !plan_exactly(&work))
     plan_blind(plan, launch);
   plan->is_settled = is_settled(plan, launch);
+  plan->devices = own.devices;
   gs_split_free(&work.whole);
   if (work.has_evaluator)
     gs_evaluator_free(&work.evaluator);

@@ -11,9 +11,11 @@ typedef struct gs_plan {
   bool is_too_small; ///< It runs whole with no look at any cut.
   bool is_settled;   ///< An equal launch that finds the data where this did will be planned alike.
   double instructions;
-  gs_message reason; ///< Why it runs whole. Empty if that is for lack of an answer.
-  bool missed;       ///< It runs whole, though it is large enough for a split to pay.
-  double gain;       ///< The seconds that a split saves with the data in place. May be negative.
+  gs_message reason;  ///< Why it runs whole. Empty if that is for lack of an answer.
+  bool missed;        ///< It runs whole, though it is large enough for a split to pay.
+  double gain;        ///< The seconds that a split saves with the data in place. May be negative.
+  int wanted_devices; ///< The number that would be fastest for it alone; or 0.
+  int devices;        ///< The number that it was planned for; or 0.
   bool was_searched;
   double shortfall;   ///< The credit that it lacks for the split that was found.
   gs_history history; ///< For the kernel's next launch, if this one is split.

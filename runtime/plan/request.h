@@ -54,10 +54,12 @@ typedef struct gs_launch {
   bool gathers_again;    ///< A library is in use, and its next call would undo the split.
   double seconds_a_part; ///< What planning each part of a split has been taking.
   const gs_lull *lull;
-  bool is_batched;
+  int fewest_devices; ///< What recent launches wanted. With fewer, the data would swing to and fro.
+  bool is_batched, is_pipelined; ///< If so, the host prepares the next launches meanwhile.
   bool is_coarse; ///< It runs whole, and counts as using all that its pointers reach, at any
                   ///< scalars.
   gs_tactic tactic;
+  int devices; ///< Planning sets it: the most that this launch is split over. 0 is all.
   /// The seconds that this kernel has lost by running whole; or minus those lost by splitting.
   double credit;
   gs_history history;

@@ -40,7 +40,7 @@ static double largest_part(const uint32_t grid[3], gs_cut cut) {
 }
 
 static int devices_for(const gs_launch *launch) {
-  int wanted = launch->tactic.devices;
+  int wanted = launch->tactic.devices ? launch->tactic.devices : launch->devices;
   return wanted ? GS_MIN(wanted, gs_devices.count) : gs_devices.count;
 }
 

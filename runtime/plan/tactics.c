@@ -9,8 +9,8 @@ enum { DEPTHS = GS_COUNT(depths), ON_ONE = DEPTHS, ON_FEWER };
 
 // In a graph: a kernel's start, an exchange between neighbours, and a fork and join of all devices.
 static const double start_seconds = 2e-6, exchange_seconds = 8e-6, fork_seconds = 12e-6;
-// Planning a tactic and building its graphs.
-static const double setup_seconds = 3e-3;
+// Planning a tactic, and for each part of a batch, its first run and its place in a graph.
+static const double setup_seconds = 2e-3, setup_seconds_a_part = 30e-6;
 // Time beyond this many times the estimate is taken to be the host's, which no split shortens.
 static const double worst_underestimate = 4;
 static const double smallest_gain = 0.02;
@@ -36,13 +36,11 @@ static double gain_of_splitting(const gs_loop_facts *facts, int depth) {
 static double gain_of_depth(const gs_loop_facts *facts, int index) {
   int deepest = facts->may_deepen ? depth_index((gs_tactic){0, (int)facts->batch_size / 2}) : 0;
   int now = depth_index(facts->best);
-  if (!facts->splits)
+  if (facts->devices == 1)
     return index == GS_MIN(1, deepest) ? gain_of_splitting(facts, depths[index]) : 0;
-  if (index == now && !facts->best.devices)
-    return facts->seconds - whole_seconds(facts) / gs_devices.count > start_seconds
-               ? GS_MIN(facts->seconds / 2,
-                        gs_cost_of_waiting(gs_devices.count) / (facts->is_settled ? 16 : 2))
-               : 0;
+  if (index == now && !facts->best.devices &&
+      (!facts->is_settled || facts->devices < gs_devices.count))
+    return GS_MIN(facts->seconds / 2, facts->seconds - whole_seconds(facts) / gs_devices.count);
   if (index > deepest || (index != now - 1 && index != now + 1))
     return 0;
   return GS_MIN(facts->seconds / 3, exchange_seconds / depths[GS_MIN(index, now)]);
@@ -52,14 +50,11 @@ static void consider(gs_trial *first, const gs_loop_facts *facts, gs_tactic tact
                      double gain) {
   if (facts->tried >> kind & 1 || gain < smallest_gain * facts->seconds)
     return;
-  int devices_now = facts->best.devices ? facts->best.devices
-                    : facts->splits     ? gs_devices.count
-                                        : 1;
-  double cost = setup_seconds;
+  double cost = setup_seconds + setup_seconds_a_part * facts->batch_size * tactic.devices;
   // It may have to move back, and may be slow while it lasts.
-  if (tactic.devices != devices_now)
+  if (tactic.devices != facts->devices)
     cost += gs_cost_of_moving(2 * facts->bytes, tactic.devices) +
-            facts->trial_size * facts->seconds * GS_MAX(devices_now / (2.0 * tactic.devices), 0.5);
+            facts->trial_size * facts->seconds * facts->devices / (2.0 * tactic.devices);
   double due_after = cost * facts->seconds / gain;
   if (!first->bit || due_after < first->due_after)
     *first = (gs_trial){tactic, 1U << kind, due_after};
@@ -70,7 +65,7 @@ gs_trial gs_next_trial(const gs_loop_facts *facts) {
   int devices = facts->best.devices > 1 ? facts->best.devices : gs_devices.count;
   for (int i = 0; i < DEPTHS; i++)
     consider(&first, facts, (gs_tactic){devices, depths[i]}, i, gain_of_depth(facts, i));
-  if (!facts->splits)
+  if (facts->devices == 1)
     return first;
   consider(&first, facts, (gs_tactic){1, 1}, ON_ONE, facts->seconds - whole_seconds(facts));
   // Half the devices double each one's work, and halve the cost of keeping them in step.

@@ -12,8 +12,8 @@ typedef struct gs_loop_facts {
   double batch_size; ///< In launches.
   double trial_size; ///< The launches that a trial takes.
   uint64_t bytes;    ///< Of the buffers that it uses.
-  bool splits;       ///< Under the best tactic.
-  bool is_settled;   ///< So are all its plans.
+  int devices;       ///< That it uses under the best tactic.
+  bool is_settled;   ///< All its plans are, under that tactic.
   bool may_deepen;
   unsigned tried; ///< A bit for each kind of trial.
 } gs_loop_facts;

@@ -5,7 +5,7 @@
 #include "support/array.h"
 #include "support/sightings.h"
 
-enum { MOST_GRAPHS = 64, FEWEST_NODES = 2 };
+enum { MOST_GRAPHS = 64 };
 
 typedef struct kept_graph {
   gs_graph graph;
@@ -57,7 +57,8 @@ static void drop_oldest(void) {
 
 /// A graph that holds the tape's nodes; or NULL.
 static kept_graph *graph_for(const gs_tape *tape, const gs_lane *lane, bool recurs) {
-  if (driver_refuses || tape->count < FEWEST_NODES)
+  // Even a single kernel starts sooner from a graph.
+  if (driver_refuses || tape->count == 0)
     return NULL;
   kept_graph *entry = find(tape, lane);
   CUresult result = CUDA_SUCCESS;

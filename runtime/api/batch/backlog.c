@@ -10,8 +10,8 @@
 #include "support/array_values.h"
 #include "support/threads.h"
 
-// Most loops' periods, and every halo depth, divide it.
-enum { BATCH_LENGTH = 48 };
+// Most loops' periods divide these. A longer graph runs a little faster, and takes longer to build.
+enum { FIRST_LENGTH = 24, LATER_LENGTH = 48, LAUNCHES_BEFORE_LATER = 4096 };
 // A longer time between two calls is other work, which the devices should have overlapped.
 static const double pause_seconds = 20e-6;
 
@@ -54,6 +54,7 @@ static CUresult run_waiting(void) {
   CUresult result = gs_batch_run(&waiting);
   if (result == CUDA_SUCCESS)
     gs_tuner_observe(&waiting);
+  waiting.follows_full = waiting.is_full;
   GS_CLEAR(waiting.tasks);
   GS_CLEAR(waiting.arguments);
   GS_CLEAR(waiting.results);
@@ -67,8 +68,10 @@ CUresult gs_backlog_flush(void) {
   if (is_running)
     return CUDA_SUCCESS;
   review_hurry();
-  if (gs_backlog_is_empty())
+  if (gs_backlog_is_empty()) {
+    waiting.follows_full = false;
     return CUDA_SUCCESS;
+  }
   gs_kernel *last = arrlast(waiting.tasks).kernel;
   if (last && has_paused())
     last->pauses_at = arrlen(waiting.tasks);
@@ -88,7 +91,10 @@ static CUresult add(CUstream handle, const gs_task *task) {
   arrput(waiting.tasks, *task);
   if (task->kernel && task->kernel->pauses_at == arrlen(waiting.tasks))
     hurried = task->kernel;
-  CUresult result = hurried || arrlen(waiting.tasks) == BATCH_LENGTH ? run_waiting() : CUDA_SUCCESS;
+  const gs_kernel *first = waiting.tasks->kernel;
+  bool is_old = first && first->record->launches > LAUNCHES_BEFORE_LATER;
+  waiting.is_full = arrlen(waiting.tasks) >= (is_old ? LATER_LENGTH : FIRST_LENGTH);
+  CUresult result = hurried || waiting.is_full ? run_waiting() : CUDA_SUCCESS;
   last_call = gs_now();
   return result;
 }

@@ -30,7 +30,7 @@ void gs_turn_add(gs_turn *total, const gs_turn *turn) {
   total->turns += turn->turns;
   total->batches += turn->batches;
   total->launches += turn->launches;
-  total->split_launches += turn->split_launches;
+  total->most_parts = GS_MAX(total->most_parts, turn->most_parts);
   total->estimate += turn->estimate;
   total->is_unsettled |= turn->is_unsettled;
   total->may_deepen |= turn->may_deepen;
@@ -72,7 +72,7 @@ static uint64_t tally(const gs_batch *batch) {
     gs_outcome outcome = batch->results[task - batch->tasks].outcome;
     shapes = gs_hash(shapes, shape_of(task));
     turn->launches++;
-    turn->split_launches += outcome.was_split;
+    turn->most_parts = GS_MAX(turn->most_parts, outcome.parts);
     turn->estimate += outcome.instructions / gs_devices.instructions_per_second;
     turn->is_unsettled |= !outcome.is_settled;
     turn->may_deepen = turn->may_deepen || (previous && gs_is_repeatable(previous->summary));
@@ -121,7 +121,7 @@ gs_loop *gs_loops_observe(const gs_batch *batch, gs_turn *turn) {
   gs_turn_add(&present.total, turn);
   if (is_worth_timing(&present.total)) {
     present.loop = &loops[loop_count++];
-    *present.loop = (gs_loop){.age = present.total.estimate};
+    *present.loop = (gs_loop){.age = present.total.estimate, .unspent = present.total.estimate};
     present.enlists = true;
   }
   return present.loop;

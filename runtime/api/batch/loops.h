@@ -15,7 +15,7 @@ typedef struct gs_loop {
 
 /// What happened from one batch until its like came again; or in several such turns.
 typedef struct gs_turn {
-  int turns, batches, launches, split_launches;
+  int turns, batches, launches, most_parts;
   double estimate; ///< Of its kernels' seconds on one device.
   bool is_unsettled, may_deepen;
 } gs_turn;

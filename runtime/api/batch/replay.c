@@ -105,15 +105,20 @@ static CUresult replay(recording *entry, gs_batch *batch) {
 }
 
 /// `*is_whole` says whether the tape has all of the batch.
-static CUresult run_through_tape(gs_batch *batch, bool *is_whole) {
+static CUresult write_tape(gs_batch *batch, bool *is_whole) {
   // Without them, a copy or a memset just spills the tape.
   if (arrlen(batch->tasks) > 1 || gs_devices.open_count > 1)
     gs_helpers_load();
   gs_tape_start(&scratch_tape);
   CUresult result = gs_tasks_run(batch, &scratch_tape);
   *is_whole = gs_tape_stop();
-  GS_TRY(result);
-  return *is_whole ? gs_tape_play(batch->stream, &scratch_tape, false) : scratch_tape.spill_result;
+  return result == CUDA_SUCCESS ? scratch_tape.spill_result : result;
+}
+
+static CUresult run_through_tape(gs_batch *batch) {
+  bool is_whole = false;
+  GS_TRY(write_tape(batch, &is_whole));
+  return is_whole ? gs_tape_play(batch->stream, &scratch_tape, false) : CUDA_SUCCESS;
 }
 
 static bool is_settled(const gs_batch *batch) {
@@ -145,14 +150,28 @@ static CUresult record(gs_batch *batch, const char *key, uint64_t hash) {
   bool is_whole = false;
   gs_report_traffic_since(&entry.traffic);
   gs_placements_watch();
-  CUresult result = run_through_tape(batch, &is_whole);
+  CUresult result = write_tape(batch, &is_whole);
   entry.placements = gs_placements_finish();
   gs_report_traffic_since(&entry.traffic);
-  if (result == CUDA_SUCCESS && is_whole && is_settled(batch))
+  bool is_kept = is_whole && is_settled(batch);
+  // One that leaves the data where it found it can follow itself.
+  if (result == CUDA_SUCCESS && is_whole)
+    result = gs_tape_play(batch->stream, &scratch_tape,
+                          is_kept && gs_placements_match(entry.placements));
+  if (result == CUDA_SUCCESS && is_kept)
     keep(entry, batch, key);
   else
     gs_placements_free(&entry.placements);
   return result;
+}
+
+/// Call by call, such a batch starts idle devices at once, and still stays ahead of them.
+static bool outlasts_its_calls(const gs_batch *batch) {
+  static const double longest_call = 20e-6;
+  const gs_kernel *first = batch->tasks->kernel;
+  return batch->is_full && !batch->follows_full && first &&
+         first->instructions / gs_devices.instructions_per_second / gs_devices.count >
+             longest_call * gs_devices.count;
 }
 
 CUresult gs_batch_run(gs_batch *batch) {
@@ -168,7 +187,7 @@ CUresult gs_batch_run(gs_batch *batch) {
   }
   bool recurs = gs_has_sighted(&keys, hash);
   // A tape keeps the devices waiting until all of it is planned.
-  if (!gs_has_sighted(&orders_of_kernels, order) && !is_familiar)
+  if ((!gs_has_sighted(&orders_of_kernels, order) && !is_familiar) || outlasts_its_calls(batch))
     return gs_tasks_run(batch, NULL);
-  return recurs ? record(batch, key, hash) : run_through_tape(batch, &(bool){false});
+  return recurs ? record(batch, key, hash) : run_through_tape(batch);
 }

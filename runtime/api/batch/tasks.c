@@ -47,6 +47,7 @@ gs_launch gs_task_request(const gs_batch *batch, const gs_task *task) {
   request.grid = task->grid;
   request.block = task->block;
   request.is_batched = true;
+  request.is_pipelined = batch->is_full || batch->follows_full;
   request.is_coarse = task->is_coarse;
   request.tactic = task->tactic;
   if (task->tactic.devices)

@@ -31,6 +31,7 @@ typedef struct gs_task_result {
 
 typedef struct gs_batch {
   gs_stream *stream;
+  bool is_full, follows_full; ///< No other call ended it; nor the one before.
   gs_task *tasks;
   char *arguments;         ///< Of all launches, each packed as its summary says.
   gs_task_result *results; ///< Once it has run.

@@ -5,7 +5,7 @@
 #include "runtime/submit/stopwatch.h"
 #include "support/array.h"
 
-enum { WARM_UP_TURNS = 4, TURNS_A_SAMPLE = 2, FEWEST_LAUNCHES = 32, SAMPLES = 2 };
+enum { WARM_UP_TURNS = 3, FEWEST_LAUNCHES = 24, SAMPLES = 2 };
 static const double shortest_sample = 2e-3;
 // A tactic replaces the best if it takes less than this share of its time.
 static const double clear_win = 0.98;
@@ -35,7 +35,6 @@ void gs_tuner_choose(gs_batch *batch) {
 
 static void start_timing(gs_loop *loop, gs_tactic tactic) {
   loop->tactic = tactic;
-  loop->unspent = 0;
   timing = (__typeof__(timing)){.loop = loop};
 }
 
@@ -47,12 +46,12 @@ static void stop_timing(void) {
 
 static void conclude(gs_loop *loop, const gs_turn *lap) {
   gs_loop_facts *facts = &loop->facts;
-  if (lap->split_launches == 0)
+  if (lap->most_parts == 1)
     facts->whole = timing.seconds;
   if (facts->seconds == 0 || timing.seconds < clear_win * facts->seconds) {
     facts->best = loop->tactic;
     facts->seconds = timing.seconds;
-    facts->splits = lap->split_launches > 0;
+    facts->devices = lap->most_parts;
     facts->is_settled = !lap->is_unsettled;
   }
   facts->estimate = lap->estimate / lap->launches;
@@ -66,10 +65,10 @@ static void conclude(gs_loop *loop, const gs_turn *lap) {
 
 static bool is_long_enough(const gs_loop *loop, const gs_turn *lap) {
   if (timing.laps == 0)
-    return lap->turns >= WARM_UP_TURNS && lap->launches >= FEWEST_LAUNCHES;
+    return lap->launches >= FEWEST_LAUNCHES &&
+           (lap->turns >= WARM_UP_TURNS || lap->most_parts == 1);
   double seconds = loop->facts.seconds > 0 ? loop->facts.seconds * lap->launches : lap->estimate;
-  return lap->turns >= TURNS_A_SAMPLE && lap->launches >= FEWEST_LAUNCHES &&
-         seconds >= shortest_sample;
+  return lap->launches >= FEWEST_LAUNCHES && seconds >= shortest_sample;
 }
 
 static void go_on_timing(gs_loop *loop, const gs_turn *turn, gs_stream *stream) {
@@ -101,7 +100,7 @@ static void review(gs_loop *loop, const gs_turn *turn) {
     *facts = (gs_loop_facts){.bytes = facts->bytes};
   else if (loop->age > ageing * loop->age_at_timing)
     *facts = (gs_loop_facts){.bytes = facts->bytes, .best = facts->best};
-  else if (!facts->best.devices && facts->splits != (turn->split_launches > 0))
+  else if (!facts->best.devices && facts->devices != turn->most_parts)
     facts->seconds = 0;
   loop->tactic = facts->best;
 }
@@ -109,11 +108,11 @@ static void review(gs_loop *loop, const gs_turn *turn) {
 static void end_turn(gs_loop *loop, const gs_turn *turn, gs_stream *stream) {
   double seconds = loop->facts.seconds > 0 ? loop->facts.seconds * turn->launches : turn->estimate;
   loop->age += seconds;
+  loop->unspent += seconds;
   if (timing.loop == loop) {
     go_on_timing(loop, turn, stream);
     return;
   }
-  loop->unspent += seconds;
   if (loop->facts.seconds > 0)
     review(loop, turn);
   if (loop->is_given_up)
@@ -122,6 +121,7 @@ static void end_turn(gs_loop *loop, const gs_turn *turn, gs_stream *stream) {
     start_timing(loop, loop->facts.best);
   } else if (loop->trial.bit && loop->unspent >= loop->trial.due_after) {
     loop->facts.tried |= loop->trial.bit;
+    loop->unspent = 0;
     start_timing(loop, loop->trial.tactic);
   }
 }
