@@ -107,17 +107,19 @@ static void write_json(const gs_kernel_record *total) {
   for (ptrdiff_t i = 0; i < shlen(kernels); i++) {
     const gs_kernel_record *kernel = kernels[i].value;
     if (kernel->launches)
-      json_array_append_new(list,
-                            json_pack("{so so sI sI so?}", "name", printable(kernel->name),
-                                      "source_name", printable(readable_name(kernel)), "launches",
-                                      kernel->launches, "split_launches", kernel->split_launches,
-                                      "reason", printable(reason_of(kernel))));
+      json_array_append_new(
+          list, json_pack("{so so sI sI sI so?}", "name", printable(kernel->name), "source_name",
+                          printable(readable_name(kernel)), "launches", kernel->launches,
+                          "split_launches", kernel->split_launches, "streamed_launches",
+                          kernel->streamed_launches, "reason", printable(reason_of(kernel))));
   }
-  json_t *root = json_pack(
-      "{si sI sI s{sI sI sI sI} so so}", "version", 1, "launches", total->launches,
-      "split_launches", total->split_launches, "bytes", "host_to_device", gs_report.host_to_device,
-      "device_to_host", gs_report.device_to_host, "device_to_device", gs_report.device_to_device,
-      "through_host", gs_report.through_host, "devices", devices, "kernels", list);
+  json_t *root = json_pack("{si sI sI s{sI sI sI sI sI sI} sI so so}", "version", 1, "launches",
+                           total->launches, "split_launches", total->split_launches, "bytes",
+                           "host_to_device", gs_report.host_to_device, "device_to_host",
+                           gs_report.device_to_host, "device_to_device", gs_report.device_to_device,
+                           "through_host", gs_report.through_host, "spilled", gs_report.spilled,
+                           "restored", gs_report.restored, "host_peak_bytes",
+                           gs_report.host_peak_bytes, "devices", devices, "kernels", list);
   bool written = json_dumpf(root, json_file, JSON_INDENT(2)) == 0 && fputc('\n', json_file) != EOF;
   if (fclose(json_file) != 0 || !written)
     gs_warn("GRIDSPLIT_REPORT: cannot write the report: %s", strerror(errno));
@@ -146,6 +148,11 @@ static void write_table(const gs_kernel_record *total) {
           " between devices (%" PRIu64 " of them through the host)\n",
           gs_report.host_to_device, gs_report.device_to_host, gs_report.device_to_device,
           gs_report.through_host);
+  if (gs_report.host_peak_bytes)
+    fprintf(stderr,
+            "  memory was short: %" PRIu64 " bytes spilled, %" PRIu64 " restored, at most %" PRIu64
+            " on the host\n",
+            gs_report.spilled, gs_report.restored, gs_report.host_peak_bytes);
 }
 
 static void warn_of_fallback(void) {

@@ -9,7 +9,8 @@ typedef struct gs_kernel_record {
   uint64_t launches;
   uint64_t split_launches;
   uint64_t missed_launches; ///< Those that ran whole, though large enough for a split to pay.
-  gs_message reason;        ///< Of the latest launch that ran whole.
+  uint64_t streamed_launches;
+  gs_message reason; ///< Of the latest launch that ran whole.
 } gs_kernel_record;
 
 typedef struct gs_device_record {
@@ -24,7 +25,9 @@ typedef struct gs_counters {
   uint64_t host_to_device;
   uint64_t device_to_host;
   uint64_t device_to_device;
-  uint64_t through_host; ///< The part of device_to_device that had no peer link.
+  uint64_t through_host;      ///< The part of device_to_device that had no peer link.
+  uint64_t spilled, restored; ///< To the store, and back.
+  uint64_t host_peak_bytes;
   int device_count;
   gs_device_record devices[GS_MAX_DEVICES];
 } gs_counters;

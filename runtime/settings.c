@@ -8,6 +8,8 @@
 
 enum { MOST_SMS = 4096, LARGEST_ORDINAL = 1023 };
 
+static const uint64_t largest_cap = (uint64_t)16 << 40;
+
 static bool parse_int(const char *text, int least, int most, int *value) {
   uint64_t number = 0;
   bool ok = text && gs_parse_number(text, least, most, &number);
@@ -69,6 +71,14 @@ static bool parse_halo(gs_settings *settings, char *text) {
   return strcmp(text, "auto") == 0 || parse_int(text, 1, GS_DEEPEST_HALO, &settings->halo_depth);
 }
 
+static bool parse_memory(gs_settings *settings, char *text) {
+  return gs_parse_size(text, 1 << 20, largest_cap, &settings->memory_cap);
+}
+
+static bool parse_spill(gs_settings *settings, char *text) {
+  return gs_parse_size(text, 0, largest_cap, &settings->spill_cap);
+}
+
 static bool read_variable(gs_settings *settings, const char *name,
                           bool (*parse)(gs_settings *, char *), const char *expected,
                           gs_message *error) {
@@ -94,7 +104,7 @@ static void read_report(gs_settings *settings) {
 }
 
 bool gs_settings_read(gs_settings *settings, gs_message *error) {
-  *settings = (gs_settings){0};
+  *settings = (gs_settings){.memory_cap = GS_NO_CAP, .spill_cap = GS_NO_CAP};
   read_report(settings);
   return read_variable(settings, "GRIDSPLIT_DEVICES", parse_devices,
                        "all, distinct GPUs as in 0,2,3, slices:8x16 or emu:4, with at most 64 "
@@ -102,6 +112,10 @@ bool gs_settings_read(gs_settings *settings, gs_message *error) {
                        error) &&
          read_variable(settings, "GRIDSPLIT_SPLIT", parse_split, "auto, always or never", error) &&
          read_variable(settings, "GRIDSPLIT_PEER", parse_peer, "auto or off", error) &&
+         read_variable(settings, "GRIDSPLIT_MEMORY", parse_memory,
+                       "a size from 1M to 16T, such as 12G", error) &&
+         read_variable(settings, "GRIDSPLIT_SPILL", parse_spill,
+                       "a size from 0 to 16T, such as 64G", error) &&
          read_variable(settings, "GRIDSPLIT_BATCH", parse_batch, "auto or off", error) &&
          read_variable(settings, "GRIDSPLIT_HALO", parse_halo, "auto, or a number from 1 to 16",
                        error);

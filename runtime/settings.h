@@ -7,6 +7,8 @@
 
 enum { GS_MAX_DEVICES = 64, GS_DEEPEST_HALO = 16 };
 
+#define GS_NO_CAP UINT64_MAX
+
 typedef enum gs_device_kind { GS_ALL_GPUS, GS_LISTED_GPUS, GS_SLICES, GS_EMULATED } gs_device_kind;
 typedef enum gs_split_mode { GS_SPLIT_AUTO, GS_SPLIT_ALWAYS, GS_SPLIT_NEVER } gs_split_mode;
 
@@ -16,6 +18,7 @@ typedef struct gs_settings {
   int ordinals[GS_MAX_DEVICES];
   int slice_size; ///< In SMs.
   gs_split_mode split;
+  uint64_t memory_cap, spill_cap; ///< Of each device, and of the host. GS_NO_CAP unless given.
   bool peer_off;
   bool batch_off;
   int halo_depth; ///< 0 leaves it to measurement.

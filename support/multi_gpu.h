@@ -13,6 +13,8 @@ static inline bool gs_is_multi_gpu_call(const char *name) {
                                       "cuCtxEnablePeerAccess",
                                       "cuMemcpyPeer",
                                       "cuMemcpy3DPeer",
+                                      "cudaIpcGetMemHandle",
+                                      "cuIpcGetMemHandle",
                                       "ncclComm",
                                       "cublasXt",
                                       "cufftXtSetGPUs",

@@ -47,6 +47,17 @@ bool gs_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *
          *number >= least && *number <= most;
 }
 
+bool gs_parse_size(char *text, uint64_t least, uint64_t most, uint64_t *bytes) {
+  static const char units[] = "KMGT";
+  text = gs_trim(text);
+  size_t length = strlen(text);
+  const char *unit = length ? strchr(units, toupper((unsigned char)text[length - 1])) : NULL;
+  int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+  if (unit)
+    text[length - 1] = '\0';
+  return gs_parse_number(text, 0, most >> shift, bytes) && (*bytes <<= shift) >= least;
+}
+
 char *gs_lines_after(const char *text, const char *prefix) {
   char *joined = NULL;
   size_t size = 0;

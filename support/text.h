@@ -16,6 +16,9 @@ char *gs_trim(char *text);
 /// Reads a decimal number in [least, most] that has nothing but blanks round it.
 bool gs_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 
+/// The same for a number of bytes, which may end in K, M, G or T. It may change `text`.
+bool gs_parse_size(char *text, uint64_t least, uint64_t most, uint64_t *bytes);
+
 /// What follows `prefix` on every line that starts with it, joined, for the caller to free.
 /// NULL if there is no such line.
 char *gs_lines_after(const char *text, const char *prefix);

@@ -1,10 +1,15 @@
 #include "runtime/api/allocation.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
+#include "runtime/device/capacity.h"
+#include "runtime/device/links.h"
 #include "runtime/device/pageable.h"
+#include "runtime/device/window.h"
 #include "runtime/memory/coherence.h"
 #include "runtime/report.h"
+#include "runtime/submit/holds.h"
 #include "support/array.h"
 
 #include <pthread.h>
@@ -30,9 +35,32 @@ static CUresult free_spares(void) {
   return result;
 }
 
+/// From now on the primary cannot hold everything, so all devices take their share.
+static CUresult spread_out(void) {
+  GS_TRY(gs_mode_resume());
+  if (!gs_holds_are_over())
+    return CUDA_SUCCESS;
+  bool was_spread = gs_devices.open_count == gs_devices.count;
+  gs_devices_open_all();
+  gs_links_test_neighbours();
+  if (was_spread)
+    return CUDA_SUCCESS;
+  gs_stream *stream = NULL;
+  gs_range range;
+  GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
+  for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);)
+    GS_TRY(gs_memory_restripe(stream, range));
+  return CUDA_SUCCESS;
+}
+
 static CUresult alloc_in_window(CUdeviceptr *address, size_t size) {
-  if (size > gs_buffers_free_bytes())
+  bool may_wait = gs_mode.holds == 0;
+  if (may_wait && (!gs_buffers_have_room(size) || gs_buffers_would_crowd(size)))
     GS_TRY(free_spares());
+  if (may_wait && gs_buffers_have_room(size) && gs_buffers_would_crowd(size)) {
+    GS_TRY(gs_backlog_flush());
+    GS_TRY(spread_out());
+  }
   GS_TRY(gs_buffer_new(size, address));
   CUresult result = gs_is_tracking() ? CUDA_SUCCESS : gs_memory_claim(gs_buffer_at(*address));
   if (result != CUDA_SUCCESS)
@@ -44,8 +72,7 @@ static CUresult alloc_in_window(CUdeviceptr *address, size_t size) {
 static void anticipate(void) {
   static const double filled_bytes_per_second = 7e9;
   bool is_direct = gs_mode.kind == GS_DIRECT;
-  uint64_t bytes =
-      is_direct ? gs_report.devices[0].bytes : gs_devices.free_bytes - gs_buffers_free_bytes();
+  uint64_t bytes = is_direct ? gs_report.devices[0].bytes : gs_buffers_bytes();
   gs_pageable_expect(bytes);
   if (!is_direct)
     gs_devices_expect_work((double)bytes / filled_bytes_per_second);
@@ -149,9 +176,26 @@ CUresult gs_api_memory_info(size_t *free_bytes, size_t *total) {
   if (gs_mode.holds == 0)
     GS_TRY(free_spares());
   GS_TRY(gs_driver.cuMemGetInfo(free_bytes, total));
-  // The driver does not know of buffers that have no backing yet.
-  if (free_bytes && gs_mode.kind != GS_DIRECT)
-    *free_bytes = GS_MIN(*free_bytes, gs_buffers_free_bytes());
+  if (gs_mode.kind == GS_DIRECT)
+    return CUDA_SUCCESS;
+  // What others have taken from the primary since it was opened is not free either.
+  uint64_t ours = gs_window_bytes_on(0), used = gs_buffers_bytes();
+  if (gs_devices_gpu_count() == 1)
+    for (int slice = 1; slice < gs_devices.open_count; slice++)
+      ours += gs_window_bytes_on(slice);
+  if (free_bytes) {
+    used += gs_capacity.of[0] - GS_MIN(gs_capacity.of[0], *free_bytes + ours);
+    *free_bytes = gs_capacity.combined - GS_MIN(gs_capacity.combined, used);
+  }
+  if (total)
+    *total = gs_capacity.combined_total;
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_api_total_memory(size_t *bytes, CUdevice gpu) {
+  GS_TRY(gs_driver.cuDeviceTotalMem(bytes, gpu));
+  if (gs_mode.kind != GS_DIRECT)
+    *bytes = gs_capacity.combined_total;
   return CUDA_SUCCESS;
 }
 

@@ -8,7 +8,9 @@ CUresult gs_api_alloc_pitched(CUdeviceptr *address, size_t *pitch, size_t width,
                               unsigned element_size);
 CUresult gs_api_free(CUdeviceptr address);
 CUresult gs_api_address_range(CUdeviceptr *base, size_t *size, CUdeviceptr address);
+/// These two count the memory of all devices.
 CUresult gs_api_memory_info(size_t *free_bytes, size_t *total);
+CUresult gs_api_total_memory(size_t *bytes, CUdevice gpu);
 
 /// Frees or unregisters pinned memory, once no device can still be copying it.
 CUresult gs_api_release_host(CUresult (*release)(void *), void *memory);

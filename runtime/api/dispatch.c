@@ -2,10 +2,14 @@
 
 #include "runtime/api/inspection.h"
 #include "runtime/api/session.h"
+#include "runtime/api/streaming.h"
 #include "runtime/api/visible.h"
-#include "runtime/plan/plan.h"
+#include "runtime/device/capacity.h"
+#include "runtime/plan/tiles.h"
 #include "runtime/submit/holds.h"
 #include "support/array_values.h"
+
+#include <inttypes.h>
 
 typedef struct launch {
   CUstream handle;
@@ -13,6 +17,7 @@ typedef struct launch {
   gs_kernel *kernel;
   gs_launch request;
   gs_plan plan;
+  bool was_streamed;
 } launch;
 
 /// The most devices that any of the latest splits wanted.
@@ -37,7 +42,8 @@ gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel
                        .grid = call->grid,
                        .block = call->block,
                        .obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text : NULL,
-                       .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS,
+                       .always_split =
+                           gs_settings_in_use.split == GS_SPLIT_ALWAYS || gs_is_crowded(),
                        .gathers_again = gs_mode.kind == GS_RESTING,
                        .credit = gs_credit_seconds(&kernel->credit),
                        .history = kernel->history,
@@ -100,31 +106,61 @@ static bool may_set_up(const launch *work) {
   return !(is_first_split || work->plan.needs_answer) || gs_holds_are_over();
 }
 
+static gs_parts_job job_of(launch *work) {
+  return (gs_parts_job){.call = work->call,
+                        .arguments = work->request.arguments,
+                        .kernel = work->kernel,
+                        .function = &work->kernel->part,
+                        .split = &work->plan.split};
+}
+
+/// Before an inspection, the parts are taken to need all that their pointers reach between them.
+static bool fits(const launch *work) {
+  uint64_t bytes = gs_split_backing_bytes(&work->plan.split), reached = 0;
+  if (work->plan.needs_answer)
+    GS_EACH (pointer, work->request.summary->pointers) {
+      const gs_buffer *buffer = gs_buffer_at(gs_pointer_argument(pointer, work->request.arguments));
+      reached += buffer ? buffer->span.end - buffer->span.begin : 0;
+    }
+  return GS_MAX(bytes, reached / arrlen(work->plan.split.parts)) <= gs_capacity_when_crowded(0);
+}
+
+static CUresult stream_unless_it_fits(launch *work) {
+  if (!gs_is_crowded() || !gs_is_tracking() || fits(work) ||
+      gs_tiling_obstacle(&work->request, &work->plan) || !gs_holds_are_over())
+    return CUDA_SUCCESS;
+  gs_parts_job job = job_of(work);
+  GS_TRY(gs_stream_find(work->handle, &job.stream));
+  work->was_streamed = true;
+  return gs_stream_tiles(job, &work->request);
+}
+
 /// Leaves a plan that runs whole if the launch turns out not to be split after all.
 static CUresult try_split(launch *work) {
   gs_kernel *kernel = work->kernel;
-  gs_parts_job job = {.call = work->call,
-                      .arguments = work->request.arguments,
-                      .kernel = kernel,
-                      .function = &kernel->part,
-                      .split = &work->plan.split};
+  gs_parts_job job = job_of(work);
   GS_TRY(gs_mode_resume());
   GS_TRY(gs_stream_find(work->handle, &job.stream));
   if (arrlen(work->plan.split.parts) > gs_devices.open_count) {
     gs_devices_open_all();
     plan_again(work);
   }
-  if (work->plan.needs_answer)
+  GS_TRY(stream_unless_it_fits(work));
+  if (work->plan.needs_answer && !work->was_streamed) {
     inspect(work, job);
-  if (!is_split(work))
+    GS_TRY(stream_unless_it_fits(work));
+  }
+  if (!is_split(work) || work->was_streamed)
     return CUDA_SUCCESS;
   CUresult result = gs_parts_prepare(&job);
   if (result == CUDA_SUCCESS) {
     result = gs_parts_run(&job);
   } else {
-    gs_fail(&kernel->obstacle, "another device could not take its part (%s)",
-            gs_error_text(result));
-    work->request.obstacle = kernel->obstacle.text;
+    if (result != CUDA_ERROR_OUT_OF_MEMORY)
+      gs_fail(&kernel->obstacle, "another device could not take its part (%s)",
+              gs_error_text(result));
+    work->request.obstacle = kernel->obstacle.text[0] ? kernel->obstacle.text
+                                                      : "another device had no memory for its part";
     plan_again(work);
     result = CUDA_SUCCESS;
   }
@@ -133,13 +169,14 @@ static CUresult try_split(launch *work) {
 }
 
 static CUresult run_plan(launch *work) {
+  if (gs_is_crowded() && gs_mode.holds == 0)
+    GS_TRY(gs_mode_resume());
   if (is_split(work) && !may_set_up(work)) {
     work->request.obstacle = "a host function held up the preparations for a split";
     plan_again(work);
   }
-  if (is_split(work))
-    GS_TRY(try_split(work));
-  if (is_split(work))
+  GS_TRY(is_split(work) ? try_split(work) : stream_unless_it_fits(work));
+  if (is_split(work) || work->was_streamed)
     return CUDA_SUCCESS;
   const gs_part *whole = work->plan.split.parts;
   if (!work->plan.exact || !gs_is_tracking())
@@ -183,6 +220,17 @@ static CUresult review_variables(launch *work) {
   return CUDA_SUCCESS;
 }
 
+static void explain_shortage(const launch *work) {
+  const gs_kernel_record *record = work->kernel->record;
+  const char *reason = gs_tiling_obstacle(&work->request, &work->plan);
+  gs_warn("out of memory: %s needs %" PRIu64 " bytes on one device, which has %" PRIu64
+          ", and the host may take %" PRIu64
+          " in all (GRIDSPLIT_SPILL). It was not cut smaller: %s",
+          record->source_name ? record->source_name : record->name,
+          gs_split_backing_bytes(&work->plan.split), gs_capacity_when_crowded(0), gs_capacity.host,
+          reason ? reason : "fewer blocks reach as much memory");
+}
+
 static CUresult consult_kernel(launch *work) {
   gs_kernel *kernel = work->kernel;
   if (!work->request.summary || work->request.is_coarse)
@@ -208,6 +256,8 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
   GS_TRY(consult_kernel(&work));
   gs_plan_launch(&work.plan, &work.request);
   CUresult result = run_plan(&work);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY && gs_is_crowded())
+    explain_shortage(&work);
   count_streak(kernel, &work.plan, request->is_coarse);
   const gs_answer *answer = work.request.answer;
   bool awaits_answer =
@@ -218,6 +268,7 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
     GS_APPEND(*seals, answer->seals, arrlenu(answer->seals));
   if (result == CUDA_SUCCESS) {
     gs_count_launch(kernel, *outcome);
+    kernel->record->streamed_launches += work.was_streamed;
     if (is_split(&work))
       kernel->history = work.plan.history;
     else

@@ -12,7 +12,7 @@ static CUresult collect(const gs_parts_job *job, int device, int stage, gs_answe
   GS_TRY(gs_queue_synchronize(job->stream->lanes[device]->queue));
   GS_EACH (access, summary->accesses)
     if (access->stage == stage && found[access->probe].end)
-      answer->ranges[device * summary->probe_count + access->probe] =
+      answer->ranges[(device - answer->first_device) * summary->probe_count + access->probe] =
           (gs_span){~found[access->probe].inverted_begin, found[access->probe].end};
   return CUDA_SUCCESS;
 }
@@ -54,28 +54,37 @@ static bool stays_in_buffers(const gs_answer *answer) {
   return true;
 }
 
-bool gs_inspect(gs_answer *answer, gs_parts_job job, const gs_launch *launch, gs_message *reason) {
-  const gs_summary *summary = launch->summary;
-  *answer = (gs_answer){0};
-  GS_EACH (part, job.split->parts)
-    arrput(answer->blocks, part->blocks);
+gs_answer gs_answer_new(const gs_split *split, const gs_summary *summary) {
+  gs_answer answer = {.first_device = split->parts->device};
+  GS_EACH (part, split->parts)
+    arrput(answer.blocks, part->blocks);
   do
-    arrput(answer->ranges, (gs_span){0});
-  while (arrlen(answer->ranges) < arrlen(answer->blocks) * summary->probe_count);
-  for (int stage = 1; stage <= summary->stage_count; stage++) {
+    arrput(answer.ranges, (gs_span){0});
+  while (arrlen(answer.ranges) < arrlen(answer.blocks) * summary->probe_count);
+  return answer;
+}
+
+bool gs_inspect_stage(gs_answer *answer, gs_parts_job job, int stage, gs_message *reason) {
+  CUresult result = run_stage(job, answer, stage);
+  if (result != CUDA_SUCCESS) {
+    job.kernel->cannot_inspect =
+        result != CUDA_ERROR_NOT_READY && result != CUDA_ERROR_OUT_OF_MEMORY;
+    return gs_fail(reason, "its inspector failed or was held up (%s)", gs_error_text(result));
+  }
+  if (stage == job.kernel->summary->stage_count)
+    seal_what_it_read(answer, job.split);
+  return stays_in_buffers(answer) ||
+         gs_fail(reason, "it follows pointers to host, managed or module memory, or for too long");
+}
+
+bool gs_inspect(gs_answer *answer, gs_parts_job job, const gs_launch *launch, gs_message *reason) {
+  bool ok = true;
+  *answer = gs_answer_new(job.split, launch->summary);
+  for (int stage = 1; ok && stage <= launch->summary->stage_count; stage++) {
     gs_split split = gs_plan_stage(launch, answer, stage);
     job.split = &split;
-    CUresult result = run_stage(job, answer, stage);
-    if (stage == summary->stage_count)
-      seal_what_it_read(answer, &split);
+    ok = gs_inspect_stage(answer, job, stage, reason);
     gs_split_free(&split);
-    if (result != CUDA_SUCCESS) {
-      job.kernel->cannot_inspect = result != CUDA_ERROR_NOT_READY;
-      return gs_fail(reason, "its inspector failed or was held up (%s)", gs_error_text(result));
-    }
-    if (!stays_in_buffers(answer))
-      return gs_fail(reason,
-                     "it follows pointers to host, managed or module memory, or for too long");
   }
-  return true;
+  return ok;
 }

@@ -80,7 +80,7 @@ static bool is_invisible(const gs_launch *request) {
 
 CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
   gs_kernel *kernel = gs_kernel_of(call->function);
-  if (gs_mode.kind == GS_DIRECT)
+  if (gs_mode.kind == GS_DIRECT || (gs_devices.count == 1 && !gs_is_tracking() && !gs_is_crowded()))
     return gs_dispatch_directly(handle, call, kernel);
   const gs_summary *summary = kernel->summary;
   char storage[(summary ? summary->argument_bytes : 0) + 1];

@@ -50,6 +50,13 @@ CUresult gs_mode_resume(void) {
   return CUDA_SUCCESS;
 }
 
+void gs_mode_rest_alone(void) {
+  if (gs_mode.kind != GS_DIRECT) {
+    gs_mode.kind = GS_RESTING;
+    gs_fail(&gs_mode.reason, "there is one device");
+  }
+}
+
 CUresult gs_mode_go_direct(const char *format, ...) {
   if (gs_mode.kind == GS_DIRECT)
     return CUDA_SUCCESS;

@@ -11,7 +11,7 @@ typedef enum gs_mode_kind {
 
 typedef struct gs_mode_state {
   gs_mode_kind kind;
-  gs_message reason; ///< For GS_DIRECT.
+  gs_message reason; ///< For GS_DIRECT, and for one device.
   int holds;         ///< Library calls and stream captures in progress. Each keeps the rest going.
   uint64_t rests;    ///< Counts the holds that there have been.
   bool shows_all_devices;
@@ -29,6 +29,9 @@ void gs_mode_release(void);
 
 /// Ends a rest, so that a launch can be split.
 CUresult gs_mode_resume(void);
+
+/// With one device, nothing is tracked unless memory runs short.
+void gs_mode_rest_alone(void);
 
 CUresult gs_mode_go_direct(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -18,10 +18,11 @@ static CUresult prepare_variables(gs_parts_job *job) {
   const gs_module_variable *uses = job->kernel->summary->variables;
   gs_variable **variables = job->kernel->variables;
   GS_EACH (use, uses)
-    for (int device = 0; !use->combiner.with && device < count; device++)
-      GS_TRY(gs_variable_prepare(variables[use - uses], code, job->stream, device));
+    GS_EACH (part, job->split->parts)
+      if (!use->combiner.with)
+        GS_TRY(gs_variable_prepare(variables[use - uses], code, job->stream, part->device));
   GS_EACH (use, uses)
-    if (use->combiner.with && !job->results)
+    if (use->combiner.with && !job->results && count > 1)
       GS_TRY(gs_variable_begin_merge(variables[use - uses], code, job->stream, count, use,
                                      new_merge(job)));
   return CUDA_SUCCESS;

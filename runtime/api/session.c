@@ -53,13 +53,16 @@ void gridsplit_uses_several_gpus(void) {
 static CUresult choose_mode(void) {
   if (uses_several_gpus && gs_devices_gpu_count() > 1)
     return gs_mode_leave_alone();
-  if (gs_devices.count == 1)
+  // Such a program may hand memory to another process, which takes the driver's own allocations.
+  if (uses_several_gpus && gs_devices.count == 1)
     return gs_mode_go_direct("there is one device");
   if (gs_settings_in_use.split == GS_SPLIT_NEVER)
     return gs_mode_go_direct("GRIDSPLIT_SPLIT=never");
-  return gs_devices.has_virtual_memory
-             ? CUDA_SUCCESS
-             : gs_mode_go_direct("the GPU has no virtual memory management");
+  if (!gs_devices.has_virtual_memory)
+    return gs_mode_go_direct("the GPU has no virtual memory management");
+  if (gs_devices.count == 1)
+    gs_mode_rest_alone();
+  return CUDA_SUCCESS;
 }
 
 CUresult gs_api_init(unsigned flags) {

@@ -1,5 +1,6 @@
 #include "runtime/device/devices.h"
 
+#include "runtime/device/capacity.h"
 #include "runtime/device/errand.h"
 #include "runtime/device/slices.h"
 #include "runtime/device/window.h"
@@ -89,6 +90,7 @@ CUresult gs_devices_find(const gs_settings *settings, gs_message *error) {
     GS_TRY(add_device(ordinal));
   }
   read_properties(settings);
+  GS_TRY(gs_capacity_survey(settings));
   return kind == GS_SLICES
              ? gs_slices_cut(gs_devices.at[0].gpu, wanted, settings->slice_size, error)
              : CUDA_SUCCESS;
@@ -166,6 +168,8 @@ static CUresult open_next(CUresult result, bool with_window) {
   if (result == CUDA_SUCCESS)
     result = make_current(device->context);
   if (result == CUDA_SUCCESS && with_window)
+    result = gs_capacity_measure(gs_devices.open_count);
+  if (result == CUDA_SUCCESS && with_window)
     result = gs_window_reserve(gs_devices.open_count);
   if (result == CUDA_SUCCESS)
     gs_devices.open_count++;
@@ -235,8 +239,7 @@ void gs_devices_close(void) {
     if (errands[i].is_started)
       gs_errand_finish(&errands[i]);
     errands[i] = (gs_errand){0};
-    if (i < gs_devices.count)
-      close_device(&gs_devices.at[i]);
+    close_device(&gs_devices.at[i]);
   }
   gs_devices.open_count = 0;
 }

@@ -24,7 +24,6 @@ typedef struct gs_device_set {
   bool has_virtual_memory;
   uint64_t granule;
   uint64_t window_size;
-  uint64_t free_bytes; ///< Of the primary, when it was opened.
   int max_grid[3];
   /// Rough figures for deciding whether a split pays.
   double instructions_per_second;
@@ -33,6 +32,18 @@ typedef struct gs_device_set {
 } gs_device_set;
 
 extern gs_device_set gs_devices;
+
+/// Pinned host memory that takes what the devices have no room for. It has a window and holds
+/// bytes as a device does, under the last device's number, and runs nothing.
+enum { GS_STORE_DEVICE = GS_MAX_DEVICES - 1 };
+
+static inline bool gs_has_store(void) {
+  return gs_devices.count <= GS_STORE_DEVICE;
+}
+
+static inline bool gs_is_store(int device) {
+  return device == GS_STORE_DEVICE && gs_has_store();
+}
 
 CUresult gs_devices_find(const gs_settings *settings, gs_message *error);
 

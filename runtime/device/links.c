@@ -57,11 +57,16 @@ static CUresult carry_pattern(int from, int to, bool *intact) {
   return result;
 }
 
+static bool has_room(int device) {
+  CUdeviceptr area = gs_devices.at[0].window;
+  return gs_window_has_room(device, area, area + GS_LINK_TEST_BYTES);
+}
+
 static CUresult try_link(int from, int to, bool *intact) {
   CUdeviceptr area = gs_devices.at[0].window;
   GS_TRY(gs_window_back(from, area, area + GS_LINK_TEST_BYTES));
   GS_TRY(gs_window_back(to, area, area + GS_LINK_TEST_BYTES));
-  GS_TRY(gs_window_share(from, to));
+  GS_TRY(has_room(from) && has_room(to) ? gs_window_share(from, to) : CUDA_ERROR_OUT_OF_MEMORY);
   return carry_pattern(from, to, intact);
 }
 
@@ -87,7 +92,16 @@ static bool test_link(int from, int to) {
 }
 
 bool gs_link_works(int from, int to) {
-  if (states[from][to] == UNTESTED)
+  // On a full device the test would get host memory, and prove nothing.
+  if (states[from][to] == UNTESTED &&
+      (gs_devices.at[from].gpu == gs_devices.at[to].gpu || (has_room(from) && has_room(to))))
     states[from][to] = !all_forbidden && test_link(from, to) ? WORKS : UNUSABLE;
   return states[from][to] == WORKS;
+}
+
+void gs_links_test_neighbours(void) {
+  for (int device = 1; device < gs_devices.open_count; device++) {
+    gs_link_works(device - 1, device);
+    gs_link_works(device, device - 1);
+  }
 }

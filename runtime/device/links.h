@@ -9,7 +9,11 @@ enum { GS_LINK_TEST_BYTES = 256 * 1024 };
 
 void gs_links_forbid(bool forbidden);
 
-/// Whether `to` can copy straight from `from`. The first call for a pair tests it.
+/// Whether `to` can copy straight from `from`. The first call for a pair tests it, if both have
+/// memory left for that; until then the answer is no.
 bool gs_link_works(int from, int to);
+
+/// Call before the devices fill up.
+void gs_links_test_neighbours(void);
 
 void gs_links_forget(void);

@@ -81,8 +81,8 @@ CUresult gs_queue_copy_with_host(gs_queue queue, CUdeviceptr address, void *host
 
 CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuMemcpyDtoDAsync(gs_device_address(queue.device, to),
-                                     gs_device_address(source, from), size, queue.stream);
+  return gs_driver.cuMemcpyAsync(gs_device_address(queue.device, to),
+                                 gs_device_address(source, from), size, queue.stream);
 }
 
 CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,

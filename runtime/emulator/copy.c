@@ -93,8 +93,9 @@ static CUresult run(emu_task *task) {
 static double rate_of(const transfer *work, int device) {
   if (crosses_a_link(work))
     return 1e9 * emu_options.link_gigabytes;
+  const emu_region *to = emu_region_at(work->to.address), *from = emu_region_at(work->from.address);
   bool is_local =
-      work->to.address & EMU_TAG && (work->element_size || work->from.address & EMU_TAG);
+      to && emu_is_on_device(to) && (work->element_size || (from && emu_is_on_device(from)));
   return EMU_BYTES_PER_SECOND * (is_local ? emu_options.speeds[device] : 1);
 }
 

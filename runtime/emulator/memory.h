@@ -7,7 +7,7 @@
 #include "runtime/emulator/context.h"
 
 #define EMU_TAG ((CUdeviceptr)1 << 55)
-enum { EMU_GRANULE = 2 << 20, EMU_POISON = 0xDB };
+enum { EMU_POISON = 0xDB, EMU_HOST = -1 };
 
 typedef enum emu_kind {
   EMU_MAPPING,
@@ -22,7 +22,7 @@ typedef enum emu_kind {
 typedef struct emu_region {
   CUdeviceptr begin, end;
   emu_kind kind;
-  int device;
+  int device;      ///< EMU_HOST for a mapping of host memory.
   uint64_t rights; ///< Of a mapping: a bit for each device that has been granted access.
 } emu_region;
 
@@ -31,7 +31,7 @@ static inline void *emu_host_address(CUdeviceptr address) {
 }
 
 static inline bool emu_is_on_device(const emu_region *region) {
-  return region->kind <= EMU_VARIABLE;
+  return region->kind <= EMU_VARIABLE && region->device != EMU_HOST;
 }
 
 /// Valid until the next change to the address space. NULL for pageable or unmapped memory.

@@ -9,24 +9,14 @@
 
 static const uint64_t default_memory = (uint64_t)16 << 30, most_memory = (uint64_t)128 << 30;
 
+static const uint64_t default_granule = 2 << 20;
+
 emu_settings emu_options;
 
 static bool parse_flag(const char *value, bool *flag) {
   uint64_t number = 0;
   bool ok = gs_parse_number(value, 0, 1, &number);
   *flag = number;
-  return ok;
-}
-
-static bool parse_size(char *value, uint64_t *bytes) {
-  static const char units[] = "KMG";
-  size_t length = strlen(value);
-  const char *unit = length ? strchr(units, toupper((unsigned char)value[length - 1])) : NULL;
-  int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-  if (unit)
-    value[length - 1] = '\0';
-  bool ok = gs_parse_number(value, 1, most_memory >> shift, bytes);
-  *bytes <<= shift;
   return ok;
 }
 
@@ -62,7 +52,10 @@ static bool parse_option(char *text) {
   if (strcasecmp(name, "seed") == 0)
     return gs_parse_number(value, 0, UINT64_MAX, &emu_options.seed);
   if (strcasecmp(name, "memory") == 0)
-    return parse_size(value, &emu_options.memory);
+    return gs_parse_size(value, 1, most_memory, &emu_options.memory);
+  if (strcasecmp(name, "granule") == 0)
+    return gs_parse_size(value, 4096, default_granule, &emu_options.granule) &&
+           __builtin_popcountll(emu_options.granule) == 1;
   if (strcasecmp(name, "peer") == 0)
     return parse_peer(value);
   if (strcasecmp(name, "speeds") == 0)
@@ -79,8 +72,11 @@ static bool parse_option(char *text) {
 }
 
 bool emu_options_read(gs_message *error) {
-  emu_options = (emu_settings){
-      .memory = default_memory, .peer = EMU_PEER_WORKS, .link_gigabytes = 20, .execute = true};
+  emu_options = (emu_settings){.memory = default_memory,
+                               .granule = default_granule,
+                               .peer = EMU_PEER_WORKS,
+                               .link_gigabytes = 20,
+                               .execute = true};
   parse_speeds((char[]){"1"});
   const char *variable = getenv("GRIDSPLIT_EMULATOR");
   char *copy = strdup(variable ? variable : "");
@@ -88,10 +84,11 @@ bool emu_options_read(gs_message *error) {
   for (char *rest = copy, *option = NULL; ok && (option = strsep(&rest, ","));)
     ok = parse_option(option);
   free(copy);
-  return ok || gs_fail(error,
-                       "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
-                       "seed=3,memory=48M,peer=0,speeds=1:3,link=20,clock=1,check=1,record=1,"
-                       "execute=0 (peer is 0, 1 or corrupt; "
-                       "memory is at most 128G)",
-                       variable);
+  return ok ||
+         gs_fail(error,
+                 "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
+                 "seed=3,memory=48M,granule=4K,peer=0,speeds=1:3,link=20,clock=1,check=1,record=1,"
+                 "execute=0 (peer is 0, 1 or corrupt; "
+                 "memory is at most 128G)",
+                 variable);
 }

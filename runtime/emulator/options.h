@@ -13,6 +13,7 @@ typedef enum emu_peer { EMU_PEER_NONE, EMU_PEER_WORKS, EMU_PEER_CORRUPT } emu_pe
 typedef struct emu_settings {
   uint64_t seed;
   uint64_t memory; ///< Of each device.
+  uint64_t granule;
   emu_peer peer;
   double speeds[EMU_DEVICES];
   double link_gigabytes; ///< A second.

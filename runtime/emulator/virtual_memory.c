@@ -21,14 +21,28 @@ static reservation *reservations;
 static physical *handles;
 
 static bool is_granular(uint64_t value) {
-  return value % EMU_GRANULE == 0;
+  return value % emu_options.granule == 0;
+}
+
+static int device_of(CUmemLocation location) {
+  return location.type == CU_MEM_LOCATION_TYPE_HOST ? EMU_HOST : location.id;
+}
+
+static CUresult check_location(CUmemLocation location) {
+  if (location.type == CU_MEM_LOCATION_TYPE_HOST)
+    return CUDA_SUCCESS;
+  EMU_REQUIRE(location.type == CU_MEM_LOCATION_TYPE_DEVICE, INVALID_VALUE);
+  return emu_is_device(location.id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 static CUresult check_properties(const CUmemAllocationProp *properties) {
-  EMU_REQUIRE(properties && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED &&
-                  properties->location.type == CU_MEM_LOCATION_TYPE_DEVICE,
-              INVALID_VALUE);
-  return emu_is_device(properties->location.id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+  EMU_REQUIRE(properties && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED, INVALID_VALUE);
+  return check_location(properties->location);
+}
+
+static void refund(int device, size_t size) {
+  if (device != EMU_HOST)
+    emu_contexts[device].used_bytes -= size;
 }
 
 CUresult cuMemGetAllocationGranularity(size_t *granule, const CUmemAllocationProp *properties,
@@ -36,7 +50,7 @@ CUresult cuMemGetAllocationGranularity(size_t *granule, const CUmemAllocationPro
   EMU_ENTER();
   EMU_TRY(check_properties(properties));
   EMU_REQUIRE(granule && option <= CU_MEM_ALLOC_GRANULARITY_RECOMMENDED, INVALID_VALUE);
-  *granule = EMU_GRANULE;
+  *granule = emu_options.granule;
   return CUDA_SUCCESS;
 }
 
@@ -44,12 +58,12 @@ CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment
                              unsigned long long flags) {
   EMU_ENTER();
   EMU_REQUIRE(address && size > 0 && is_granular(size) && is_granular(hint) && flags == 0 &&
-                  (alignment & (alignment - 1)) == 0 && alignment <= EMU_GRANULE,
+                  (alignment & (alignment - 1)) == 0 && alignment <= emu_options.granule,
               INVALID_VALUE);
-  void *host =
-      mmap(NULL, size + EMU_GRANULE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *host = mmap(NULL, size + emu_options.granule, PROT_NONE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   EMU_REQUIRE(host != MAP_FAILED, OUT_OF_MEMORY);
-  *address = GS_ROUND_UP((CUdeviceptr)host, EMU_GRANULE) | EMU_TAG;
+  *address = GS_ROUND_UP((CUdeviceptr)host, emu_options.granule) | EMU_TAG;
   arrput(reservations, ((reservation){*address, size, host}));
   return CUDA_SUCCESS;
 }
@@ -71,7 +85,7 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
   reservation *found = reservation_round(address, size);
   EMU_REQUIRE(found && found->size == size && emu_region_is_vacant(address, address + size),
               INVALID_VALUE);
-  munmap(found->host, size + EMU_GRANULE);
+  munmap(found->host, size + emu_options.granule);
   arrdelswap(reservations, found - reservations);
   return CUDA_SUCCESS;
 }
@@ -82,8 +96,9 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
   EMU_ENTER();
   EMU_TRY(check_properties(properties));
   EMU_REQUIRE(handle && size > 0 && is_granular(size) && flags == 0, INVALID_VALUE);
-  EMU_TRY(emu_charge(properties->location.id, size));
-  physical memory = { *handle = ++last, properties->location.id, size, false};
+  int device = device_of(properties->location);
+  EMU_TRY(device == EMU_HOST ? CUDA_SUCCESS : emu_charge(device, size));
+  physical memory = { *handle = ++last, device, size, false};
   hmputs(handles, memory);
   return CUDA_SUCCESS;
 }
@@ -93,7 +108,7 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
   const physical *memory = hmgetp_null(handles, handle);
   EMU_REQUIRE(memory, INVALID_VALUE);
   if (!memory->mapped)
-    emu_contexts[memory->device].used_bytes -= memory->size;
+    refund(memory->device, memory->size);
   (void)hmdel(handles, handle);
   return CUDA_SUCCESS;
 }
@@ -126,7 +141,7 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
   EMU_REQUIRE(is_whole_mappings(address, size), INVALID_VALUE);
   for (CUdeviceptr at = address; at < address + size;) {
     emu_region region = *emu_region_at(at);
-    emu_contexts[region.device].used_bytes -= region.end - region.begin;
+    refund(region.device, region.end - region.begin);
     emu_region_remove(at);
     at = region.end;
   }
@@ -136,14 +151,16 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
 }
 
 static CUresult set_access(emu_region *region, const CUmemAccessDesc *access) {
-  int device = access->location.id;
-  EMU_REQUIRE(access->location.type == CU_MEM_LOCATION_TYPE_DEVICE, INVALID_VALUE);
-  EMU_REQUIRE(emu_is_device(device), INVALID_DEVICE);
+  int device = device_of(access->location);
+  EMU_TRY(check_location(access->location));
+  // The runtime has no business there, so the host gets its rights in name only.
+  if (device == EMU_HOST)
+    return region->device == EMU_HOST ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
   EMU_REQUIRE(access->flags != CU_MEM_ACCESS_FLAGS_PROT_READ, NOT_SUPPORTED);
   region->rights &= ~((uint64_t)1 << device);
   if (access->flags == CU_MEM_ACCESS_FLAGS_PROT_NONE)
     return CUDA_SUCCESS;
-  if (device != region->device)
+  if (device != region->device && region->device != EMU_HOST)
     EMU_TRY(emu_connect(device, region->device));
   region->rights |= (uint64_t)1 << device;
   return CUDA_SUCCESS;

@@ -1,7 +1,9 @@
 #include "runtime/memory/buffers.h"
 
+#include "runtime/device/capacity.h"
 #include "runtime/device/window.h"
 #include "runtime/memory/seals.h"
+#include "runtime/memory/vacancies.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -11,6 +13,8 @@ enum { ALIGNMENT = 512 };
 // Round a large buffer: room for its margins, in granules that no other buffer shares.
 enum { GRANULES_BEFORE = 2, GRANULES_AFTER = 3 };
 
+enum { MOST_SPARES = 8, SHARE_OF_A_SPARE = 1024 };
+
 static int by_end(const gs_buffer *a, const gs_buffer *b) {
   return (a->span.end > b->span.end) - (a->span.end < b->span.end);
 }
@@ -18,20 +22,40 @@ static int by_end(const gs_buffer *a, const gs_buffer *b) {
 static RB_HEAD(buffer_tree, gs_buffer) buffers;
 RB_GENERATE_INTERNAL(buffer_tree, gs_buffer, node, by_end, __attribute__((unused)) static)
 
-static gs_span *vacant;
-static uint64_t used_bytes, version;
+static bool has_vacancies;
+static gs_span *spares; ///< Freed, and perhaps still backed. The oldest first.
+static uint64_t used_bytes, backing_bytes, version;
 
 uint64_t gs_buffers_version(void) {
   return version;
+}
+
+void gs_buffers_note_eviction(void) {
+  version++;
 }
 
 gs_span gs_whole_window(void) {
   return (gs_span){gs_devices.at[0].window, gs_devices.at[0].window + gs_devices.window_size};
 }
 
-// A launch that cannot be split needs everything on the primary, so that is the limit.
-uint64_t gs_buffers_free_bytes(void) {
-  return gs_devices.free_bytes - used_bytes;
+uint64_t gs_buffers_bytes(void) {
+  return used_bytes;
+}
+
+bool gs_buffers_have_room(size_t more) {
+  return more <= gs_capacity_for_allocations() - used_bytes;
+}
+
+/// With its margins or its gap.
+static uint64_t backing_of(size_t size) {
+  return size < gs_devices.granule ? GS_ROUND_UP(size, ALIGNMENT) + ALIGNMENT
+                                   : GS_ROUND_UP(size, gs_devices.granule) + 2 * gs_devices.granule;
+}
+
+bool gs_buffers_would_crowd(size_t more) {
+  // Small buffers have margins too, if only as a whole.
+  uint64_t bytes = backing_bytes + (more ? backing_of(more) : 0) + 2 * gs_devices.granule;
+  return gs_devices.at[0].window && (bytes > gs_capacity.of[0] || gs_window_bytes_on_host() > 0);
 }
 
 /// Gaps keep `a - n` and `a + n` from being the start of another buffer.
@@ -39,35 +63,31 @@ static bool place(gs_buffer *buffer, size_t size) {
   uint64_t unit = size < gs_devices.granule ? ALIGNMENT : gs_devices.granule;
   uint64_t gap = unit == ALIGNMENT ? ALIGNMENT : GRANULES_BEFORE * unit;
   uint64_t padded = GS_ROUND_UP(size, unit) + (unit == ALIGNMENT ? 0 : GRANULES_AFTER * unit);
-  for (ptrdiff_t i = 0; i < arrlen(vacant); i++) {
-    uint64_t begin = GS_ROUND_UP(vacant[i].begin, unit) + gap;
-    if (begin + padded > vacant[i].end)
-      continue;
-    buffer->span = (gs_span){begin, begin + size};
-    buffer->reserved = (gs_span){vacant[i].begin, begin + padded};
-    vacant[i].begin = buffer->reserved.end;
-    if (vacant[i].begin == vacant[i].end)
-      arrdel(vacant, i);
-    return true;
-  }
-  return false;
+  gs_span vacancy;
+  if (!gs_vacancy_take(unit - ALIGNMENT + gap + padded, &vacancy))
+    return false;
+  uint64_t begin = GS_ROUND_UP(vacancy.begin, unit) + gap;
+  buffer->span = (gs_span){begin, begin + size};
+  buffer->reserved = (gs_span){vacancy.begin, begin + padded};
+  gs_vacancy_add((gs_span){buffer->reserved.end, vacancy.end});
+  return true;
 }
 
 CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
-  if (!vacant) {
-    gs_span window = gs_whole_window();
-    window.begin += gs_window_reserved_bytes();
-    arrput(vacant, window);
-  }
+  gs_span window = gs_whole_window();
+  if (!has_vacancies)
+    gs_vacancy_add((gs_span){window.begin + gs_window_reserved_bytes(), window.end});
+  has_vacancies = true;
   gs_buffer *buffer = GS_NEW(gs_buffer, 1);
-  if (size > gs_buffers_free_bytes() || !place(buffer, size)) {
+  if (!gs_buffers_have_room(size) || !place(buffer, size)) {
     free(buffer);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   gs_range_reset((gs_range){buffer, buffer->span});
-  buffer->hazards = GS_NEW(gs_hazards, gs_devices.count);
+  buffer->hazards = GS_NEW(gs_hazards, gs_devices.count + 1);
   RB_INSERT(buffer_tree, &buffers, buffer);
   used_bytes += size;
+  backing_bytes += backing_of(size);
   version++;
   *address = buffer->span.begin;
   return CUDA_SUCCESS;
@@ -78,18 +98,36 @@ static bool holds_a_buffer(CUdeviceptr begin, CUdeviceptr end) {
   return gs_next_range(&(gs_span){begin - GS_MARGIN, end + GS_MARGIN}, &range);
 }
 
+static void release(gs_span span) {
+  span = (gs_span){span.begin - GS_MARGIN, span.end + GS_MARGIN};
+  gs_window_release(GS_STORE_DEVICE, span.begin, span.end, holds_a_buffer);
+  GS_EACH_DEVICE (device)
+    gs_window_release(device, span.begin, span.end, holds_a_buffer);
+}
+
+/// The next buffer of that size gets the same place, and mapping costs more than many a kernel.
+static void release_in_time(gs_span span) {
+  bool waits = span.end - span.begin <= gs_capacity.of[0] / SHARE_OF_A_SPARE && !gs_is_crowded();
+  if (!waits) {
+    release(span);
+    return;
+  }
+  arrput(spares, span);
+  if (arrlen(spares) > MOST_SPARES) {
+    release(spares[0]);
+    arrdel(spares, 0);
+  }
+}
+
 void gs_buffer_free(gs_buffer *buffer) {
   RB_REMOVE(buffer_tree, &buffers, buffer);
   version++;
-  GS_EACH_DEVICE (device) {
-    gs_hazards_free(&buffer->hazards[device]);
-  }
-  GS_EACH_DEVICE (device) {
-    gs_window_release(device, buffer->span.begin - GS_MARGIN, buffer->span.end + GS_MARGIN,
-                      holds_a_buffer);
-  }
-  arrput(vacant, buffer->reserved);
-  gs_spans_normalise(vacant);
+  gs_hazards_free(gs_hazards_of(buffer, GS_STORE_DEVICE));
+  GS_EACH_DEVICE (device)
+    gs_hazards_free(gs_hazards_of(buffer, device));
+  release_in_time(buffer->span);
+  gs_vacancy_add(buffer->reserved);
+  backing_bytes -= backing_of(buffer->span.end - buffer->span.begin);
   used_bytes -= buffer->span.end - buffer->span.begin;
   gs_map_free(&buffer->holders);
   arrfree(buffer->seals);
@@ -100,7 +138,9 @@ void gs_buffer_free(gs_buffer *buffer) {
 void gs_buffers_close(void) {
   while (!RB_EMPTY(&buffers))
     gs_buffer_free(RB_MIN(buffer_tree, &buffers));
-  arrfree(vacant);
+  gs_vacancy_take(1, &(gs_span){0});
+  has_vacancies = false;
+  arrfree(spares);
 }
 
 static gs_buffer *first_ending_from(CUdeviceptr address) {

@@ -9,7 +9,7 @@
 
 /// Kernels read a little outside their arrays and ignore what they get. The driver's allocations
 /// lie close together, so that works; here it needs backing.
-enum { GS_MARGIN = 1 << 20 };
+#define GS_MARGIN ((int64_t)gs_devices.granule / 2)
 
 typedef struct gs_buffer {
   gs_span span;
@@ -17,7 +17,7 @@ typedef struct gs_buffer {
   gs_map holders;   ///< Maps and sets count bytes from the buffer's start.
   uint64_t losses;  ///< Counts the times that a device may have ceased to hold some bytes.
   struct gs_seal *seals;
-  gs_hazards *hazards; ///< One a device.
+  gs_hazards *hazards; ///< For gs_hazards_of.
   RB_ENTRY(gs_buffer) node;
 } gs_buffer;
 
@@ -46,14 +46,28 @@ gs_map gs_box_set(const gs_buffer *buffer, const gs_box *box);
 /// Spreads the homes of a range evenly over the open devices, and forgets what it held.
 void gs_range_reset(gs_range range);
 
-/// Changes when a buffer comes or goes.
+/// Changes when a buffer comes or goes, or loses some backing.
 uint64_t gs_buffers_version(void);
-uint64_t gs_buffers_free_bytes(void);
+void gs_buffers_note_eviction(void);
+uint64_t gs_buffers_bytes(void);
+/// Whether the program may allocate this much more.
+bool gs_buffers_have_room(size_t more);
+
+/// Memory is crowded while the primary alone could not back every buffer, or the host backs any.
+bool gs_buffers_would_crowd(size_t more);
+static inline bool gs_is_crowded(void) {
+  return gs_buffers_would_crowd(0);
+}
 gs_span gs_whole_window(void);
+
+/// The store's come first.
+static inline gs_hazards *gs_hazards_of(gs_buffer *buffer, int device) {
+  return &buffer->hazards[(device + 1) % GS_MAX_DEVICES];
+}
 
 /// `box` has addresses for offsets, and must outlast the use.
 static inline gs_use gs_use_of(gs_buffer *buffer, const gs_box *box, int device, bool writes) {
-  return (gs_use){.hazards = &buffer->hazards[device],
+  return (gs_use){.hazards = gs_hazards_of(buffer, device),
                   .begin = box->offset,
                   .end = gs_box_end(box),
                   .writes = writes,

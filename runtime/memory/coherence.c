@@ -1,9 +1,11 @@
 #include "runtime/memory/coherence.h"
 
 #include "runtime/device/window.h"
+#include "runtime/memory/eviction.h"
 #include "runtime/memory/patches.h"
 #include "runtime/memory/placement.h"
 #include "runtime/memory/seals.h"
+#include "runtime/memory/transfers.h"
 #include "runtime/submit/commands.h"
 #include "support/array.h"
 
@@ -51,49 +53,11 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
   return bytes;
 }
 
-/// On a tape, copies with no gaps share one kernel. So small gaps go along, if the source has them.
-static void close_gaps(gs_patch *patch, const gs_buffer *buffer) {
-  gs_box hull = {.offset = patch->box.offset, .width = gs_box_end(&patch->box) - patch->box.offset};
-  if (patch->box.rank == 0 || !gs_is_taping() || hull.width / 9 * 8 > gs_box_bytes(&patch->box))
-    return;
-  gs_map set = gs_box_set(buffer, &hull);
-  if (!gs_map_has(buffer->holders, set, gs_holders_source_for, __builtin_ctzll(patch->devices)))
-    patch->box = hull;
-  gs_map_free(&set);
-}
-
-static CUresult transfer(gs_stream *stream, int device, gs_buffer *buffer, const gs_patch *patch,
-                         uint64_t batch) {
-  int source = __builtin_ctzll(patch->devices);
-  gs_use to = gs_use_of(buffer, &patch->box, device, true);
-  gs_use from = gs_use_of(buffer, &patch->box, source, false);
-  // Hazards know only hulls, and those of a grid's columns all overlap.
-  to.batch = from.batch = patch->box.rank ? batch : 0;
-  GS_TRY(gs_window_back(source, from.begin, from.end));
-  GS_TRY(gs_window_back(device, to.begin, to.end));
-  return gs_submit_transfer(stream, device, to, source, from);
-}
-
-static CUresult fetch(gs_stream *stream, int device, gs_buffer *buffer, const gs_run *set,
-                      uint64_t batch) {
-  gs_map stale = gs_map_select(buffer->holders, set, gs_holders_source_for, device);
-  gs_patch *patches = gs_map_patches(stale, (int64_t)buffer->span.begin);
-  gs_map_free(&stale);
-  CUresult result = CUDA_SUCCESS;
-  GS_EACH (patch, patches) {
-    close_gaps(patch, buffer);
-    if (result == CUDA_SUCCESS)
-      result = transfer(stream, device, buffer, patch, batch);
-  }
-  arrfree(patches);
-  if (result == CUDA_SUCCESS)
-    gs_map_update(&buffer->holders, set, gs_holders_read, device);
-  return result;
-}
-
 /// Makes `device` the only holder of `set`, and frees that.
 static CUresult take_over(gs_stream *stream, int device, gs_buffer *buffer, gs_map set) {
-  CUresult result = fetch(stream, device, buffer, set, 0);
+  CUresult result = gs_make_room_for(stream, device, buffer, set);
+  if (result == CUDA_SUCCESS)
+    result = gs_memory_fetch(stream, device, buffer, set, 0);
   buffer->losses++;
   if (result == CUDA_SUCCESS)
     gs_map_update(&buffer->holders, set, gs_holders_write, device);
@@ -127,27 +91,60 @@ CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint) {
   return CUDA_SUCCESS;
 }
 
-/// Backs the part of `wanted` that is in or near the range's buffer. On the primary, whoever needs
-/// a whole buffer may be a kernel with no footprint, so that gets both margins.
-static CUresult back_range(int device, gs_range range, gs_span wanted) {
+/// The part of `wanted` that is in or near the range's buffer. On the primary, whoever needs a
+/// whole buffer may be a kernel with no footprint, so that gets both margins.
+static gs_span backing_of(int device, gs_range range, gs_span wanted) {
   gs_span own = range.buffer->span;
   if (device == 0 && wanted.begin <= own.begin && wanted.end >= own.end)
     wanted = gs_whole_window();
-  return gs_window_back(device, GS_MAX(wanted.begin, own.begin - GS_MARGIN),
-                        GS_MIN(wanted.end, own.end + GS_MARGIN));
+  return (gs_span){GS_MAX(wanted.begin, own.begin - GS_MARGIN),
+                   GS_MIN(wanted.end, own.end + GS_MARGIN)};
 }
 
-static CUresult back(int device, const gs_span *spans) {
+/// It lasts until the next call.
+static gs_span *all_backing_of(int device, const gs_footprint *footprint) {
+  static gs_span *backing;
   gs_range range;
-  GS_EACH (span, spans)
+  GS_CLEAR(backing);
+  GS_EACH (span, footprint->touched)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
-      GS_TRY(back_range(device, range, *span));
+      arrput(backing, backing_of(device, range, *span));
+  return backing;
+}
+
+uint64_t gs_memory_backing_bytes(int device, const gs_footprint *footprint) {
+  return gs_granule_bytes(all_backing_of(device, footprint));
+}
+
+/// A part whose edge creeps through a buffer would map one granule after another. Once that has
+/// gone on for a while, its device backs ahead.
+static CUresult back_creeping(int device, gs_span span) {
+  enum { PATIENCE = 12, LARGEST_STEP = 2, STEP_AHEAD = 16 };
+  static int small_steps[GS_MAX_DEVICES];
+  uint64_t before = gs_window_bytes_on(device), granule = gs_devices.granule;
+  GS_TRY(gs_window_back(device, span.begin, span.end));
+  uint64_t step = gs_window_bytes_on(device) - before;
+  if (step == 0 || step > LARGEST_STEP * granule || step >= span.end - span.begin)
+    return CUDA_SUCCESS;
+  const gs_buffer *buffer = gs_buffer_at(span.begin + (span.end - span.begin) / 2);
+  if (!buffer || gs_is_crowded() || ++small_steps[device] <= PATIENCE)
+    return CUDA_SUCCESS;
+  return gs_window_back(device, GS_MAX(span.begin - STEP_AHEAD * granule, buffer->span.begin),
+                        GS_MIN(span.end + STEP_AHEAD * granule, buffer->span.end));
+}
+
+static CUresult back(gs_stream *stream, int device, const gs_footprint *footprint) {
+  const gs_span *backing = all_backing_of(device, footprint);
+  GS_TRY(gs_make_room(stream, device, backing));
+  GS_EACH (span, backing)
+    GS_TRY(back_creeping(device, *span));
   return CUDA_SUCCESS;
 }
 
 CUresult gs_memory_claim(gs_buffer *buffer) {
   gs_range whole = {buffer, buffer->span};
-  GS_TRY(back_range(0, whole, buffer->span));
+  gs_span backing = backing_of(0, whole, buffer->span);
+  GS_TRY(gs_window_back(0, backing.begin, backing.end));
   gs_map all = gs_range_set(whole);
   gs_buffer_write(buffer, all, gs_holders_write, 0);
   gs_map_free(&all);
@@ -156,21 +153,21 @@ CUresult gs_memory_claim(gs_buffer *buffer) {
 
 CUresult gs_memory_gather(void) {
   gs_stream *stream = NULL;
-  gs_range range;
+  gs_footprint all = {0};
   GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
-  for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);) {
-    GS_TRY(back_range(0, range, range.span));
-    GS_TRY(take_over(stream, 0, range.buffer, gs_range_set(range)));
-    GS_TRY(gs_memory_claim(range.buffer));
-  }
-  return CUDA_SUCCESS;
+  gs_footprint_add(&all, gs_whole_window(), true, true);
+  CUresult result = gs_memory_prepare(stream, 0, &all, 0);
+  if (result == CUDA_SUCCESS)
+    gs_memory_note_writes(0, &all);
+  gs_footprint_free(&all);
+  return result;
 }
 
 static CUresult fetch_areas(gs_stream *stream, int device, const gs_footprint *footprint,
                             uint64_t batch, bool can_wait) {
   GS_EACH (area, footprint->areas)
     if (area->can_wait == can_wait && !is_still_current(area)) {
-      GS_TRY(fetch(stream, device, area->buffer, area->needs, batch));
+      GS_TRY(gs_memory_fetch(stream, device, area->buffer, area->needs, batch));
       area->fetched_at = area->buffer->losses;
     }
   return CUDA_SUCCESS;
@@ -178,7 +175,7 @@ static CUresult fetch_areas(gs_stream *stream, int device, const gs_footprint *f
 
 CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
                            uint64_t batch) {
-  GS_TRY(back(device, footprint->touched));
+  GS_TRY(back(stream, device, footprint));
   return fetch_areas(stream, device, footprint, batch, false);
 }
 

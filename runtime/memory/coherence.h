@@ -26,6 +26,9 @@ void gs_footprint_free(gs_footprint *footprint);
 /// About the bytes that gs_memory_prepare would move now.
 uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint);
 
+/// What the device must back for it.
+uint64_t gs_memory_backing_bytes(int device, const gs_footprint *footprint);
+
 /// Simplifies the layout of buffers that the footprint would cut into too many pieces. That drops
 /// copies, so it comes before any part of the launch is prepared.
 CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint);
@@ -49,7 +52,7 @@ void gs_memory_note_writes(int device, const gs_footprint *footprint);
 /// Call when all parts are queued and noted. The device holds what it repeated too.
 void gs_memory_note_repeats(int device, const gs_footprint *footprint);
 
-/// Makes the primary the only holder of a buffer that is new, or current there.
+/// Makes the primary the only holder of a buffer that is new.
 CUresult gs_memory_claim(gs_buffer *buffer);
 
 /// Queues what makes the primary the only holder of everything.

@@ -1,5 +1,6 @@
 #include "runtime/memory/holders.h"
 
+#include "runtime/device/devices.h"
 #include "support/array.h"
 
 // Below this, a copy costs its call and not its bytes.
@@ -21,7 +22,10 @@ gs_label gs_holders_reset(gs_label old, int device) {
 }
 
 gs_label gs_holders_read(gs_label old, int device) {
-  return old.devices ? (gs_label){old.devices | just(device).devices, old.writer, device}
+  if (gs_is_store(device))
+    return old.devices ? gs_add_device(old, device) : old;
+  return old.devices ? (gs_label){old.devices | just(device).devices,
+                                  gs_is_store(old.writer) ? device : old.writer, device}
                      : gs_holders_reset(old, device);
 }
 
@@ -41,7 +45,18 @@ gs_label gs_holders_define(gs_label old, int device) {
 
 gs_label gs_holders_forget_copies(gs_label old, int device) {
   (void)device;
-  return gs_holders_write(old, old.writer);
+  return (gs_label){just(old.writer).devices, old.writer, gs_is_store(old.writer) ? old.home : old.writer};
+}
+
+gs_label gs_holders_drop(gs_label old, int device) {
+  old.devices &= ~just(device).devices;
+  if (old.devices && old.writer == device)
+    old.writer = __builtin_ctzll(old.devices);
+  return old;
+}
+
+gs_label gs_holders_if_only(gs_label old, int device) {
+  return (gs_label){.devices = old.devices == just(device).devices};
 }
 
 gs_label gs_holders_source_for(gs_label old, int device) {
@@ -50,7 +65,7 @@ gs_label gs_holders_source_for(gs_label old, int device) {
 
 gs_label gs_holders_writer(gs_label old, int device) {
   (void)device;
-  return just(old.writer);
+  return just(gs_is_store(old.writer) ? old.home : old.writer);
 }
 
 gs_label gs_holders_home(gs_label old, int device) {

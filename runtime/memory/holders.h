@@ -22,5 +22,11 @@ gs_rule gs_holders_define;
 /// The writer alone holds the bytes, written or not.
 gs_rule gs_holders_forget_copies;
 
-/// These select one device for each byte. The first skips the bytes that `device` need not copy.
+/// `device` gives up its copy, which is not the only one.
+gs_rule gs_holders_drop;
+/// Selects the bytes that only `device` holds.
+gs_rule gs_holders_if_only;
+
+/// These select one device for each byte. The first skips the bytes that `device` need not copy,
+/// and alone may select the store: for that, the second gives the home.
 gs_rule gs_holders_source_for, gs_holders_writer, gs_holders_home;

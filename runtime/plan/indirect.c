@@ -61,8 +61,9 @@ gs_split gs_answer_parts(const gs_launch *launch, gs_evaluator *evaluator,
                          const gs_answer *answer) {
   gs_split split = {0};
   for (ptrdiff_t i = 0; i < arrlen(answer->blocks); i++)
-    arrput(split.parts, gs_part_new(evaluator, launch->arguments, (int)i, answer->blocks[i],
-                                    answer->ranges + i * launch->summary->probe_count));
+    arrput(split.parts,
+           gs_part_new(evaluator, launch->arguments, answer->first_device + (int)i,
+                       answer->blocks[i], answer->ranges + i * launch->summary->probe_count));
   return split;
 }
 

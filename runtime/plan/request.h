@@ -32,6 +32,7 @@ typedef struct gs_lull {
 
 /// What an inspector found: the addresses that each part's indirect accesses reach.
 typedef struct gs_answer {
+  int first_device;
   gs_blocks *blocks; ///< Of each part.
   gs_span *ranges;   ///< Of each probe, part after part.
   uint64_t serial;

@@ -28,6 +28,7 @@ typedef struct candidate {
   double copies; ///< What its exchanges cost beyond their bytes, in bytes.
   double volume; ///< The bytes that its parts touch, wherever those are now.
   bool has_gaps;
+  double size; ///< Of its largest part: its blocks, or when memory is short, its backing.
 } candidate;
 
 static double largest_part(const uint32_t grid[3], gs_cut cut) {
@@ -150,12 +151,14 @@ static candidate *options_with(const gs_search *search, const gs_cut *cuts, int 
   double smallest = 0;
   GS_EACH (cut, cuts)
     if (gs_cut_parts(*cut) == parts && try_cut(search, *cut, &option)) {
-      smallest = options ? GS_MIN(smallest, largest_part(grid, *cut)) : largest_part(grid, *cut);
+      option.size = gs_is_crowded() ? (double)gs_split_backing_bytes(&option.split)
+                                    : largest_part(grid, *cut);
+      smallest = options ? GS_MIN(smallest, option.size) : option.size;
       measure(&option, counts_copies(search));
       arrput(options, option);
     }
   for (ptrdiff_t i = arrlen(options) - 1; i >= 0; i--)
-    if (largest_part(grid, options[i].cut) > worst_imbalance * smallest) {
+    if (options[i].size > (gs_is_crowded() ? about_as_cheap : worst_imbalance) * smallest) {
       gs_split_free(&options[i].split);
       arrdel(options, i);
     }

@@ -99,7 +99,7 @@ static void find_needs(division *work, int part) {
   }
   // Telling the gaps from the rows takes time, so it waits until it saves a transfer.
   if (work->fit != GS_EXACT && !gs_map_clashes(holders, area->needs) &&
-      gs_map_has(holders, area->needs, gs_holders_source_for, part))
+      gs_map_has(holders, area->needs, gs_holders_source_for, work->split->parts[part].device))
     remove_overwritten(work, part, GS_EXACT);
   gs_map reads = set_of(work, work->of[part], (gs_selection){.kinds = GS_READS, .fit = GS_CLOSE});
   if (area->needs) {
@@ -274,6 +274,15 @@ uint64_t gs_split_stale_bytes(const gs_split *split) {
   GS_EACH (part, split->parts)
     bytes += gs_memory_stale_bytes(part->device, &part->footprint);
   return bytes;
+}
+
+uint64_t gs_split_backing_bytes(const gs_split *split) {
+  uint64_t most = 0;
+  GS_EACH (part, split->parts) {
+    uint64_t bytes = gs_memory_backing_bytes(part->device, &part->footprint);
+    most = GS_MAX(most, bytes);
+  }
+  return most;
 }
 
 uint64_t gs_split_merged_bytes(const gs_split *split) {

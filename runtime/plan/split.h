@@ -6,7 +6,7 @@
 #include "runtime/plan/part.h"
 
 typedef struct gs_split {
-  gs_part *parts; ///< Part i runs on device i.
+  gs_part *parts; ///< On devices that follow each other, from the primary unless it is a tile.
   gs_contest *contests;
   bool writes_exactly; ///< No part takes over the gaps between the rows that it writes.
 } gs_split;
@@ -18,6 +18,9 @@ void gs_split_free(gs_split *split);
 /// What must move before the parts can run, and for the merges after them.
 uint64_t gs_split_stale_bytes(const gs_split *split);
 uint64_t gs_split_merged_bytes(const gs_split *split);
+
+/// The most that any part needs backed.
+uint64_t gs_split_backing_bytes(const gs_split *split);
 
 /// Whether what the parts write, or else `or_needs` what they need, is in rows with gaps.
 bool gs_split_has_gaps(const gs_split *split, bool or_needs);

@@ -2,6 +2,7 @@
 
 #include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
+#include "runtime/device/window.h"
 #include "runtime/report.h"
 #include "runtime/submit/relay.h"
 #include "support/array.h"
@@ -93,7 +94,7 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
   }
   gs_lane *up = NULL, *down = NULL;
   GS_TRY(gs_submit_spill(stream));
-  GS_TRY(gs_stream_outgoing_lane(stream, from, &down));
+  GS_TRY(gs_stream_side_lane(stream, from, true, &down));
   GS_TRY(gs_hazards_wait(down, &source));
   GS_TRY(gs_submit_begin(stream, to, &target, 1, &up));
   CUresult result = gs_staging_copy(&stream->staging[to], up, gs_place_of(to, target), down,
@@ -106,7 +107,31 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
   return result;
 }
 
+/// Each way has a lane of its own, so that both overlap the device's kernels.
+static CUresult exchange_with_store(gs_stream *stream, int to, gs_use target, int from,
+                                    gs_use source) {
+  int device = gs_is_store(to) ? from : to;
+  gs_place there = gs_place_of(from, source), here = gs_place_of(to, target);
+  size_t size = gs_use_bytes(source);
+  gs_lane *lane = NULL;
+  gs_helper helper;
+  GS_TRY(gs_submit_spill(stream));
+  GS_TRY(gs_window_share(GS_STORE_DEVICE, device));
+  GS_TRY(gs_stream_side_lane(stream, device, device == from, &lane));
+  GS_TRY(source.layout ? gs_helper_copy(&helper, device, here, there, 0, size) : CUDA_SUCCESS);
+  GS_TRY(gs_hazards_wait(lane, &source));
+  GS_TRY(gs_hazards_wait(lane, &target));
+  GS_TRY(source.layout
+             ? gs_queue_launch(lane->queue, &helper.call)
+             : gs_queue_copy(lane->queue, gs_place_address(here), from, source.begin, size));
+  gs_submit_end(lane, (gs_use[]){source, target}, 2);
+  *(device == from ? &gs_report.spilled : &gs_report.restored) += size;
+  return gs_fence_close(lane->end);
+}
+
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
+  if (gs_is_store(to) || gs_is_store(from))
+    return exchange_with_store(stream, to, target, from, source);
   bool is_linked = gs_link_works(from, to);
   GS_TRY((is_linked ? pull : pass_through_host)(stream, to, target, from, source));
   gs_report.device_to_device += gs_use_bytes(source);

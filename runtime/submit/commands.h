@@ -12,7 +12,7 @@ static inline gs_place gs_place_of(int device, gs_use use) {
   return (gs_place){device, use.begin, use.layout};
 }
 
-/// Between two devices, by their link or through the host.
+/// Between two devices, by their link or through the host. Either may be the store.
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source);
 
 /// From memory outside the window, which no tested link covers.

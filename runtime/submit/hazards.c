@@ -68,10 +68,15 @@ void gs_hazards_add(const gs_use *use, gs_fence *fence) {
   gs_fence_assign(&arrlast(hazards->pending).fence, fence);
 }
 
+void gs_hazards_finish(gs_hazards *hazards, CUdeviceptr begin, CUdeviceptr end) {
+  for (ptrdiff_t i = arrlen(hazards->pending) - 1; i >= 0; i--)
+    if (hazards->pending[i].begin < end && begin < hazards->pending[i].end) {
+      gs_fence_finish(hazards->pending[i].fence);
+      drop(hazards, i);
+    }
+}
+
 void gs_hazards_free(gs_hazards *hazards) {
-  GS_EACH (entry, hazards->pending) {
-    gs_fence_finish(entry->fence);
-    gs_fence_assign(&entry->fence, NULL);
-  }
+  gs_hazards_finish(hazards, 0, UINT64_MAX);
   arrfree(hazards->pending);
 }

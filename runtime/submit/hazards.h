@@ -39,5 +39,8 @@ CUresult gs_hazards_wait(gs_lane *lane, const gs_use *use);
 /// Notes the command that `fence` covers. It must have been through gs_hazards_wait.
 void gs_hazards_add(const gs_use *use, gs_fence *fence);
 
+/// Waits, on the host, for the commands that use any of [begin, end).
+void gs_hazards_finish(gs_hazards *hazards, CUdeviceptr begin, CUdeviceptr end);
+
 /// Waits, on the host, for the commands that are still queued.
 void gs_hazards_free(gs_hazards *hazards);

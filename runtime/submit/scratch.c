@@ -25,6 +25,10 @@ CUresult gs_scratch_take(int device, size_t size, gs_use *use) {
   return gs_window_back(device, use->begin, use->end);
 }
 
+void gs_scratch_finish(int device) {
+  gs_hazards_finish(&hazards[device], 0, UINT64_MAX);
+}
+
 void gs_scratch_close(void) {
   GS_EACH_DEVICE (device)
     gs_hazards_free(&hazards[device]);

@@ -9,4 +9,7 @@ void gs_scratch_rewind(void);
 /// Gives `size` backed bytes on the device, as a use that writes.
 CUresult gs_scratch_take(int device, size_t size, gs_use *use);
 
+/// Waits, on the host, until no command uses any on the device.
+void gs_scratch_finish(int device);
+
 void gs_scratch_close(void);

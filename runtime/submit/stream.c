@@ -62,6 +62,7 @@ static void free_stream(gs_stream *stream) {
     if (device > 0)
       destroy_lane(stream->lanes[device]);
     destroy_lane(stream->outgoing[device]);
+    destroy_lane(stream->incoming[device]);
     gs_staging_retire(&stream->staging[device]);
   }
   gs_fence_assign(&stream->gate, NULL);
@@ -141,9 +142,10 @@ CUresult gs_stream_lane(gs_stream *stream, int device, gs_lane **lane) {
   return gs_lane_wait(*lane, stream->gate);
 }
 
-CUresult gs_stream_outgoing_lane(gs_stream *stream, int device, gs_lane **lane) {
-  GS_TRY(open_lane(&stream->outgoing[device], device));
-  *lane = stream->outgoing[device];
+CUresult gs_stream_side_lane(gs_stream *stream, int device, bool is_outgoing, gs_lane **lane) {
+  gs_lane **own = &(is_outgoing ? stream->outgoing : stream->incoming)[device];
+  GS_TRY(open_lane(own, device));
+  *lane = *own;
   return CUDA_SUCCESS;
 }
 

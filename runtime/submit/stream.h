@@ -12,7 +12,8 @@
 typedef struct gs_stream {
   bool blocking; ///< Ordered with the legacy stream.
   gs_lane *lanes[GS_MAX_DEVICES];
-  gs_lane *outgoing[GS_MAX_DEVICES]; ///< For the first half of copies through the host.
+  gs_lane *outgoing[GS_MAX_DEVICES]; ///< For copies to the host that the program never sees.
+  gs_lane *incoming[GS_MAX_DEVICES]; ///< For copies from the store.
   gs_staging staging[GS_MAX_DEVICES];
   gs_fence *gate; ///< The latest visible command.
 } gs_stream;
@@ -25,7 +26,8 @@ void gs_streams_close(void);
 
 /// The stream's lane on `device`, made to wait for the visible commands that come before.
 CUresult gs_stream_lane(gs_stream *stream, int device, gs_lane **lane);
-CUresult gs_stream_outgoing_lane(gs_stream *stream, int device, gs_lane **lane);
+/// Only hazards order these.
+CUresult gs_stream_side_lane(gs_stream *stream, int device, bool is_outgoing, gs_lane **lane);
 
 /// Call before commands on several devices, so that none waits for another by way of the gate.
 CUresult gs_stream_fork(gs_stream *stream);

@@ -36,10 +36,11 @@ static void review_hurry(void) {
   hurried = NULL;
 }
 
-// Behind a host function, which may be waiting for this thread, no call may risk a wait.
+// Behind a host function, which may be waiting for this thread, no call may risk a wait. And when
+// memory is short, a launch must be able to return that error itself.
 bool gs_backlog_is_open(void) {
-  return !gs_settings_in_use.batch_off && gs_is_tracking() && gs_holds_are_over_now() &&
-         gs_pump_is_ready();
+  return !gs_settings_in_use.batch_off && gs_is_tracking() && !gs_is_crowded() &&
+         gs_holds_are_over_now() && gs_pump_is_ready();
 }
 
 bool gs_backlog_is_empty(void) {
