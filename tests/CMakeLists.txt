@@ -51,6 +51,29 @@ foreach(case IN ITEMS AnUnknownCall AFault)
   gridsplit_test(gpu/runtime/${case} ${on_gpu} --gtest_filter=Alone.${case}*)
 endforeach()
 
+gridsplit_gtest(batch_test gridsplit-runtime-objects
+  runtime/batch_test.cpp runtime/halo_test.cpp runtime/loop_test.cpp runtime/tuner_test.cpp)
+set(together --gtest_filter=-Alone*:Tuner.*)
+foreach(setup IN ITEMS 3:peer=0 4:peer=1 8:peer=1)
+  string(REGEX MATCH "([0-9]+):(.*)" _ ${setup})
+  gridsplit_test(batch/${setup} batch_test ${together}
+    ENVIRONMENT GRIDSPLIT_SPLIT=always GRIDSPLIT_DEVICES=emu:${CMAKE_MATCH_1}
+                GRIDSPLIT_EMULATOR=check=1,seed=${CMAKE_MATCH_1},${CMAKE_MATCH_2})
+endforeach()
+set(on_gpu ${programs}/on_gpu.sh ${PROJECT_BINARY_DIR} $<TARGET_FILE:batch_test>)
+gridsplit_test(gpu/batch ${on_gpu} ${together})
+foreach(case IN ITEMS AFault Exit LoopsRun WhatTheyWrote)
+  gridsplit_test(batch/${case} batch_test --gtest_filter=Alone*.${case}*
+    ENVIRONMENT GRIDSPLIT_SPLIT=always GRIDSPLIT_DEVICES=emu:3)
+  gridsplit_test(gpu/batch/${case} ${on_gpu} --gtest_filter=Alone*.${case}*)
+endforeach()
+foreach(setup IN ITEMS Keeps:execute=0 GivesUp:execute=0,speeds=1:0.05
+                       Trials:check=1,speeds=0.002:0.0002)
+  string(REGEX MATCH "([A-Za-z]+):(.*)" _ ${setup})
+  gridsplit_test(tuner/${CMAKE_MATCH_1} batch_test --gtest_filter=Tuner.${CMAKE_MATCH_1}*
+    ENVIRONMENT GRIDSPLIT_SPLIT=auto GRIDSPLIT_DEVICES=emu:4 GRIDSPLIT_EMULATOR=${CMAKE_MATCH_2})
+endforeach()
+
 # No size is a multiple of its block, and each has at least 16 blocks along the split.
 foreach(run IN ITEMS "matmul naive 261 19 35" "matmul tiled 245 19 13" "stencil 5 67 131 7"
                      "stencil 25 67 131 5" "nbody 3851 1")

@@ -157,3 +157,55 @@ KERNEL clear_through(unsigned **table, int n) {
   unsigned *cells = table[0];
   cells[flat()] = flat() < n ? 0 : cells[flat()];
 }
+
+// The kernels below are for loops. No footprint depends on a `salt`.
+KERNEL blur(const unsigned *in, unsigned *out, int n, int reach, float salt) {
+  int i = flat();
+  if (i < n)
+    out[i] = in[max(i - reach, 0)] + 3 * in[i] + 5 * in[min(i + reach, n - 1)] + (int)salt;
+}
+
+KERNEL blur_some(const unsigned *in, unsigned *out, int n, int reach, float salt) {
+  int i = flat();
+  if (i < n && in[i] >> 3 & 1)
+    out[i] = in[max(i - reach, 0)] + in[min(i + reach, n - 1)] + (int)salt;
+}
+
+__constant__ unsigned weight;
+
+KERNEL weigh(const unsigned *in, unsigned *out, int n) {
+  if (flat() < n)
+    out[flat()] = in[flat()] + weight;
+}
+
+KERNEL add_up(const unsigned *in, unsigned *total, int n) {
+  if (flat() < n)
+    atomicAdd(total, in[flat()]);
+}
+
+KERNEL relax(const unsigned *in, unsigned *out, int width, int height, int depth, float salt) {
+  int x = flat(), y = blockIdx.y * blockDim.y + threadIdx.y;
+  int z = blockIdx.z * blockDim.z + threadIdx.z;
+  if (x < 1 || x >= width - 1 || y < 1 || y >= height - 1 || z >= depth)
+    return;
+  int i = (z * height + y) * width + x;
+  unsigned sum = in[i] + 3 * in[i - 1] + 5 * in[i + 1] + 7 * in[i - width] + 9 * in[i + width];
+  if (z > 0)
+    sum += 11 * in[i - width * height];
+  if (z < depth - 1)
+    sum += 13 * in[i + width * height];
+  out[i] = sum + (int)salt;
+}
+
+// Two blocks may write each word of `marks`, and the data says which does.
+KERNEL mark_pairs(const unsigned *in, unsigned *out, unsigned *marks, const unsigned *which) {
+  out[flat()] = in[flat()];
+  if (threadIdx.x == 0 && which[blockIdx.x])
+    marks[blockIdx.x / 2] = in[flat()];
+}
+
+KERNEL trap_if_salty(unsigned *out, float salt) {
+  out[flat()] += 1;
+  if (salt > 0 && blockIdx.x == gridDim.x - 1)
+    __trap();
+}
