@@ -15,6 +15,11 @@ expect_error() {
 
 expect_error "GRIDSPLIT_DEVICES='emu:x'" GRIDSPLIT_DEVICES=emu:x
 expect_error "GRIDSPLIT_EMULATOR='sead=1'" GRIDSPLIT_EMULATOR=sead=1
+for option in speeds= speeds=0 speeds=1: speeds=1:x speeds=nan link=-1 link=2G clock=2; do
+  expect_error "GRIDSPLIT_EMULATOR='$option'" GRIDSPLIT_EMULATOR=$option
+done
+expect_error "GRIDSPLIT_HALO='17'" GRIDSPLIT_HALO=17
+expect_error "GRIDSPLIT_BATCH='on'" GRIDSPLIT_BATCH=on
 expect_error "GRIDSPLIT_REPORT: cannot write" GRIDSPLIT_REPORT="$scratch/missing/report.json"
 expect_error CUDA_ERROR_OUT_OF_MEMORY GRIDSPLIT_EMULATOR=memory=6M
 if (($("$root/scripts/count-gpus") == 0)); then
@@ -42,3 +47,23 @@ grep -q "20 of 20 launches were split" "$scratch/stderr" || fail "no table"
 # With nothing executed the result is wrong, but all of the host's work is done.
 ! GRIDSPLIT_EMULATOR=execute=0 "$stencil" 5 100 >/dev/null || fail "execute=0 ran the kernels"
 expect_report "split_launches == 20 and bytes['device_to_device'] > 0"
+
+# Deep halos run some blocks twice, and need batches.
+plain=$(checksum_of "$stencil" 5 100 200 30)
+blocks=$(report "sum(d['blocks'] for d in devices)")
+[[ $(GRIDSPLIT_HALO=4 checksum_of "$stencil" 5 100 200 30) == "$plain" ]] || fail "deep halos changed the result"
+expect_report "sum(d['blocks'] for d in devices) > $blocks and launches == split_launches == 30"
+[[ $(GRIDSPLIT_HALO=4 GRIDSPLIT_BATCH=off checksum_of "$stencil" 5 100 200 30) == "$plain" ]] ||
+  fail "GRIDSPLIT_BATCH=off changed the result"
+expect_report "sum(d['blocks'] for d in devices) == $blocks"
+
+virtual_microseconds() {
+  GRIDSPLIT_BATCH=off GRIDSPLIT_EMULATOR=clock=1,$1 checksum_of "$stencil" 5 200 200 6 >/dev/null
+  sed -n 's/^gridsplit: virtual microseconds: \([0-9]*\).*/\1/p' "$scratch/stderr"
+}
+
+usual=$(virtual_microseconds speeds=1)
+((usual > 0 && usual == $(virtual_microseconds link=20))) || fail "the virtual clock is not repeatable"
+for option in speeds=0.01 speeds=1:1:1:0.01 link=0.01; do
+  (($(virtual_microseconds $option) > 2 * usual)) || fail "$option did not slow the virtual clock"
+done

@@ -151,4 +151,90 @@ TEST_F(Emulator, CheckAbortsOnAWrongFootprint) {
   EXPECT_DEATH(runWith(32, 4, 1), "did not write byte 12");
 }
 
+class NodeGraph : public Emulator {
+protected:
+  void SetUp() override {
+    Emulator::SetUp();
+    OK(cuGraphCreate(&graph, 0));
+    cells = map(0, {0});
+  }
+
+  /// A node that relaxes the grid with index `from` into the middle of the one with index `to`.
+  const CUDA_KERNEL_NODE_PARAMS *step(int from, int to) {
+    in = grid(from), out = grid(to);
+    description = {stencil, 1, 1, 1, 3, 3, 1, 0, arguments, nullptr, nullptr, nullptr};
+    return &description;
+  }
+
+  CUdeviceptr grid(int index) const { return cells + 64 * index; }
+
+  /// Makes the first grid all ones and the next two all zeros.
+  void start() {
+    OK(cuMemsetD32Async(grid(0), 0x3F800000, 16, streams[0]));
+    OK(cuMemsetD32Async(grid(1), 0, 32, streams[0]));
+  }
+
+  bool hasChanged(int index) {
+    unsigned middle = 0;
+    EXPECT_FALSE(cuMemcpyDtoHAsync(&middle, grid(index) + 16, sizeof middle, streams[0]) ||
+                 cuStreamSynchronize(streams[0]));
+    return middle != 0;
+  }
+
+  CUgraph graph = nullptr;
+  CUgraphExec executable = nullptr;
+  CUgraphNode first = nullptr, second = nullptr;
+  CUdeviceptr cells = 0, in = 0, out = 0;
+  int side = 3;
+  void *arguments[4] = {&in, &out, &side, &side};
+  CUDA_KERNEL_NODE_PARAMS description{};
+};
+
+TEST_F(NodeGraph, OnlyAnEdgeOrdersTwoNodes) {
+  int overtaken[2] = {};
+  for (int edges : {0, 1}) {
+    OK(cuGraphAddKernelNode(&first, graph, nullptr, 0, step(0, 1)));
+    OK(cuGraphAddKernelNode(&second, graph, &first, edges, step(1, 2)));
+    OK(cuGraphInstantiate(&executable, graph, 0));
+    OK(cuGraphDestroy(graph));
+    for (int round = 0; round < 100; round++) {
+      start();
+      OK(cuGraphLaunch(executable, streams[0]));
+      overtaken[edges] += !hasChanged(2);
+    }
+    OK(cuGraphExecDestroy(executable));
+    OK(cuGraphCreate(&graph, 0));
+  }
+  EXPECT_GT(overtaken[0], 10);
+  EXPECT_EQ(overtaken[1], 0);
+}
+
+TEST_F(NodeGraph, AnUpdateSparesEarlierLaunchesAndSoDoesDestruction) {
+  OK(cuGraphAddKernelNode(&first, graph, nullptr, 0, step(0, 1)));
+  OK(cuGraphInstantiate(&executable, graph, 0));
+  start();
+  OK(cuGraphLaunch(executable, streams[0]));
+  OK(cuGraphExecKernelNodeSetParams(executable, first, step(0, 2)));
+  EXPECT_TRUE(hasChanged(1) && !hasChanged(2));
+  start();
+  OK(cuGraphLaunch(executable, streams[0]));
+  OK(cuGraphExecDestroy(executable));
+  EXPECT_TRUE(!hasChanged(1) && hasChanged(2));
+}
+
+TEST_F(NodeGraph, ANodeNeedsItsOwnContextAndSoundEdges) {
+  OK(cuGraphAddKernelNode(&first, graph, nullptr, 0, step(0, 1)));
+  const CUgraphNode twice[] = {first, first};
+  EXPECT_EQ(cuGraphAddKernelNode(&second, graph, twice, 2, step(1, 2)), CUDA_ERROR_INVALID_VALUE);
+  CUgraph other = nullptr;
+  OK(cuGraphCreate(&other, 0));
+  EXPECT_EQ(cuGraphAddKernelNode(&second, other, &first, 1, step(1, 2)), CUDA_ERROR_INVALID_VALUE);
+  OK(cuGraphInstantiate(&executable, graph, 0));
+  OK(cuCtxSetCurrent(contexts[1]));
+  EXPECT_EQ(cuGraphAddKernelNode(&second, graph, nullptr, 0, step(1, 2)),
+            CUDA_ERROR_INVALID_HANDLE);
+  EXPECT_EQ(cuGraphExecKernelNodeSetParams(executable, first, step(0, 2)),
+            CUDA_ERROR_INVALID_VALUE);
+}
+
 } // namespace

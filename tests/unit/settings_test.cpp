@@ -7,7 +7,8 @@ extern "C" {
 namespace {
 
 std::string read(const char *variable, const char *value, gs_settings &settings) {
-  for (const char *name : {"GRIDSPLIT_DEVICES", "GRIDSPLIT_SPLIT", "GRIDSPLIT_PEER"})
+  for (const char *name : {"GRIDSPLIT_DEVICES", "GRIDSPLIT_SPLIT", "GRIDSPLIT_PEER",
+                           "GRIDSPLIT_BATCH", "GRIDSPLIT_HALO"})
     unsetenv(name);
   setenv(variable, value, 1);
   gs_message error;
@@ -38,6 +39,22 @@ TEST(Settings, NamesTheVariableWithABadValue) {
             "GRIDSPLIT_SPLIT='yes' is not valid: expected auto, always or never");
   EXPECT_EQ(read("GRIDSPLIT_PEER", "on", settings),
             "GRIDSPLIT_PEER='on' is not valid: expected auto or off");
+}
+
+TEST(Settings, ReadsBatchingAndTheHaloDepth) {
+  gs_settings settings;
+  for (auto [value, depth] : {std::pair{"", 0}, {"Auto", 0}, {"1", 1}, {" 16 ", 16}}) {
+    EXPECT_EQ(read("GRIDSPLIT_HALO", value, settings), "");
+    EXPECT_EQ(settings.halo_depth, depth) << value;
+  }
+  for (const char *value : {"0", "17", "-1", "4x", "off"})
+    EXPECT_EQ(read("GRIDSPLIT_HALO", value, settings).rfind("GRIDSPLIT_HALO=", 0), 0) << value;
+  for (auto [value, isOff] : {std::pair{"", false}, {"auto", false}, {"OFF", true}}) {
+    EXPECT_EQ(read("GRIDSPLIT_BATCH", value, settings), "");
+    EXPECT_EQ(settings.batch_off, isOff) << value;
+  }
+  EXPECT_EQ(read("GRIDSPLIT_BATCH", "0", settings),
+            "GRIDSPLIT_BATCH='0' is not valid: expected auto or off");
 }
 
 } // namespace
