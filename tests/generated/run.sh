@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Random kernels, or those of a file, stay inside their footprints and give the same bytes split as whole.
-# The seed also picks the number of devices and whether they have links.
+# The seed also picks the number of devices, whether they have links, and the depth of halos.
 # usage: run.sh BUILD SEED COUNT [FILE]
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/../programs/common.sh"
@@ -9,6 +9,7 @@ seed=$2 count=$3 kernels=${4:-$scratch/kernels.cu} devices=(2 3 4 6 8)
 (($# > 3)) || python3 -B "$root/tests/generated/generate.py" "$seed" "$count" >"$kernels"
 "$build/bin/gridsplit-cc" --emulator -w -ptx -I "$root/tests/generated" "$kernels" -o "$scratch/kernels.ptx"
 export GRIDSPLIT_DEVICES=emu:${devices[seed % 5]} GRIDSPLIT_EMULATOR=check=1,seed=$seed,peer=$((seed % 3 > 0))
+export GRIDSPLIT_HALO=$((1 + seed % 2 * 3))
 for mode in never always; do
   GRIDSPLIT_SPLIT=$mode "$build/tests/sequence" "$scratch/kernels.ptx" "$seed" >"$scratch/$mode" ||
     fail "seed $seed stopped under $mode, after $(tail -n 1 "$scratch/$mode")"

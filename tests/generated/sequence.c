@@ -10,7 +10,7 @@
 
 // kernels.h says what the kernels expect of these.
 enum { REGION = 1 << 15, WORDS = 2 * REGION, BUFFERS = 3, TABLE = 1024, ROWS = 4, ROW = 4096 };
-enum { LAUNCHES_OF_A_KERNEL = 4 };
+enum { LAUNCHES_OF_A_KERNEL = 4, BATCHES_OF_A_KERNEL = 6, LAUNCHES_OF_A_BATCH = 3 };
 
 typedef struct launch {
   unsigned grid[3], block[3];
@@ -115,18 +115,37 @@ static launch some_launch(int dimensions) {
   return how;
 }
 
-static void exercise(CUfunction kernel, int dimensions) {
-  launch how = some_launch(dimensions);
+static void start(CUfunction kernel, launch how) {
   void *arguments[] = {&how.in, &how.out, &table, &totals, &reals,  &row_table,
                        &how.in, &how.n,   &how.m, &how.p,  &how.big};
+  CHECK(cuLaunchKernel(kernel, how.grid[0], how.grid[1], how.grid[2], how.block[0], how.block[1],
+                       how.block[2], 0, NULL, arguments, NULL));
+}
+
+/// One batch comes often enough to be replayed. Each launch reads what the one before it wrote.
+static void run_a_loop(CUfunction kernel, launch how) {
+  launch back = how;
+  back.in = how.out;
+  back.out = how.in;
+  for (int batch = 0; batch < BATCHES_OF_A_KERNEL; batch++) {
+    for (int i = 0; i < LAUNCHES_OF_A_BATCH; i++)
+      start(kernel, i % 2 ? back : how);
+    CHECK(cuCtxSynchronize());
+    if (below(BATCHES_OF_A_KERNEL) == 0)
+      make_a_host_call();
+  }
+}
+
+static void exercise(CUfunction kernel, int dimensions) {
+  launch how = some_launch(dimensions);
   for (int round = 0; round < LAUNCHES_OF_A_KERNEL; round++) {
-    CHECK(cuLaunchKernel(kernel, how.grid[0], how.grid[1], how.grid[2], how.block[0], how.block[1],
-                         how.block[2], 0, NULL, arguments, NULL));
+    start(kernel, how);
     while (below(2))
       make_a_host_call();
     if (below(3))
       how = some_launch(dimensions);
   }
+  run_a_loop(kernel, how);
 }
 
 static void print_hashes(bool of_everything) {
