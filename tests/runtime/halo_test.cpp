@@ -73,4 +73,18 @@ TEST_F(DeepHalos, NeverPartBlocksThatMayWriteTheSameBytes) {
   EXPECT_GE(gs_report_kernel("mark_pairs")->split_launches, rounds);
 }
 
+// A merge takes any difference between two current copies for a store.
+TEST_F(DeepHalos, GiveEveryDeviceTheSameRubbish) {
+  Twin zeros = twin(Words(n)), b = noise(n), c = noise(n), fresh = noise(n);
+  Words where(n);
+  EXPECT_TRUE(repeatsBlocks([&](int) { blurSome(zeros, b, 1, 0), blur(b, c), blur(c, fresh); }));
+  OK(cuMemFree(fresh.device));
+  OK(cuMemAlloc(&fresh.device, 4 * n));
+  EXPECT_TRUE(repeatsBlocks([&](int) { blurSome(zeros, fresh, 1, 0), blur(fresh, c); }));
+  for (int i = 0; i < n; i++)
+    fresh.host[where[i] = i * 1001 % n] = i;
+  EXPECT_EQ(run("place", linear(n), upload(where), fresh.device), "split");
+  expectSame(fresh);
+}
+
 } // namespace
