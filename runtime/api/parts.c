@@ -39,6 +39,8 @@ CUresult gs_parts_prepare(gs_parts_job *job) {
   GS_TRY(gs_stream_fork(job->stream));
   GS_EACH (part, split->parts)
     GS_TRY(gs_memory_untangle(job->stream, &part->footprint));
+  GS_EACH (part, split->parts)
+    gs_memory_define_inputs(&part->footprint);
   GS_EACH (contest, split->contests)
     gs_contest_announce(contest);
   job->batch = ++batches;

@@ -91,6 +91,23 @@ CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint) {
   return CUDA_SUCCESS;
 }
 
+static gs_label if_never_written(gs_label old, int device) {
+  (void)device;
+  return (gs_label){.devices = !old.devices};
+}
+
+void gs_memory_define_inputs(const gs_footprint *footprint) {
+  bool repeats = false;
+  GS_EACH (area, footprint->areas)
+    repeats |= area->repeats != NULL;
+  GS_EACH (area, footprint->areas)
+    if (repeats && !is_still_current(area) &&
+        gs_map_has(area->buffer->holders, area->needs, if_never_written, 0)) {
+      gs_map_update(&area->buffer->holders, area->needs, gs_holders_define, 0);
+      area->buffer->losses++;
+    }
+}
+
 /// The part of `wanted` that is in or near the range's buffer. On the primary, whoever needs a
 /// whole buffer may be a kernel with no footprint, so that gets both margins.
 static gs_span backing_of(int device, gs_range range, gs_span wanted) {

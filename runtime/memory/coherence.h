@@ -33,6 +33,10 @@ uint64_t gs_memory_backing_bytes(int device, const gs_footprint *footprint);
 /// copies, so it comes before any part of the launch is prepared.
 CUresult gs_memory_untangle(gs_stream *stream, const gs_footprint *footprint);
 
+/// Blocks that run twice must start from the same bytes, even where nothing was ever written. This
+/// comes before any part of the launch is prepared too.
+void gs_memory_define_inputs(const gs_footprint *footprint);
+
 /// Backs the footprint on `device`, and queues the transfers that cannot wait. The parts of one
 /// launch share a `batch`; any other command gives 0.
 CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
