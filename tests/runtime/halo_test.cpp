@@ -87,4 +87,12 @@ TEST_F(DeepHalos, GiveEveryDeviceTheSameRubbish) {
   expectSame(fresh);
 }
 
+// Two devices would keep two orders, and their readers would lose some elements and double others.
+TEST_F(DeepHalos, NeverRepeatBlocksWhoseResultsDependOnTiming) {
+  Twin a = noise(n), b = noise(n);
+  EXPECT_FALSE(repeatsBlocks(
+      [&](int) { queue("shuffle_blocks", linear(n), a.device, b.device), blur(b, a); }));
+  EXPECT_GE(gs_report_kernel("shuffle_blocks")->split_launches, rounds);
+}
+
 } // namespace

@@ -204,6 +204,16 @@ KERNEL mark_pairs(const unsigned *in, unsigned *out, unsigned *marks, const unsi
     marks[blockIdx.x / 2] = in[flat()];
 }
 
+// The order within a block differs from run to run.
+KERNEL shuffle_blocks(const unsigned *in, unsigned *out) {
+  __shared__ unsigned tile[32], count;
+  count = 0;
+  __syncthreads();
+  tile[atomicAdd(&count, 1)] = in[flat()];
+  __syncthreads();
+  out[flat()] = tile[threadIdx.x];
+}
+
 KERNEL trap_if_salty(unsigned *out, float salt) {
   out[flat()] += 1;
   if (salt > 0 && blockIdx.x == gridDim.x - 1)
