@@ -298,17 +298,18 @@ bool gs_summary_read(gs_summary *summary, json_t *json, gs_message *error) {
   for (int i = 0; i < GS_BUILTIN_COUNT; i++)
     arrput(summary->variable_names, gs_builtin_names[i]);
   json_t *refusal = NULL, *advice = NULL;
-  int reaches_anything = 0, over_budget = 0, translates = 0;
-  bool ok =
-      unpack(&r, json, "{ss ss ss ss si so so sb sb sb *}", "name", &summary->name, "source_name",
-             &summary->source_name, "fingerprint", &summary->fingerprint, "file", &summary->file,
-             "line", &summary->line, "refusal", &refusal, "advice", &advice, "over_budget",
-             &over_budget, "reaches_anything", &reaches_anything, "translates", &translates) &&
-      read_text_or_null(&r, refusal, &summary->refusal) &&
-      read_text_or_null(&r, advice, &summary->advice);
+  int reaches_anything = 0, over_budget = 0, translates = 0, depends_on_timing = 0;
+  bool ok = unpack(&r, json, "{ss ss ss ss si so so sb sb sb sb *}", "name", &summary->name,
+                   "source_name", &summary->source_name, "fingerprint", &summary->fingerprint,
+                   "file", &summary->file, "line", &summary->line, "refusal", &refusal, "advice",
+                   &advice, "over_budget", &over_budget, "reaches_anything", &reaches_anything,
+                   "translates", &translates, "depends_on_timing", &depends_on_timing) &&
+            read_text_or_null(&r, refusal, &summary->refusal) &&
+            read_text_or_null(&r, advice, &summary->advice);
   summary->over_budget = over_budget;
   summary->reaches_anything = reaches_anything;
   summary->translates = translates;
+  summary->depends_on_timing = depends_on_timing;
   for (size_t i = 0; ok && i < GS_COUNT(lists); i++)
     if (!read_each(&r, json_object_get(json, lists[i].key), lists[i].read_one)) {
       gs_message cause = *error;

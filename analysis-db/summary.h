@@ -128,6 +128,8 @@ typedef struct gs_summary {
   bool reaches_anything; ///< It may touch memory that no pointer argument leads to.
   bool translates;       ///< Its part takes the program's own pointers, and translates each access.
   bool follows_pointers; ///< It has an access through a loaded pointer.
+  /// Two runs of one block may differ, as after an atomic on shared memory.
+  bool depends_on_timing;
   gs_inspector inspector;
   int stage_count, probe_count;
   int argument_bytes;

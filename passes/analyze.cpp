@@ -134,13 +134,13 @@ json_t *summarise(const Function &kernel, ShapeCache &cache) {
   Effects effects = findEffects(copy, arguments);
   const DISubprogram *source = kernel.getSubprogram();
   json_t *summary = json_pack(
-      "{so so ss so si sn sn sb sb so so so}", "name", toJson(kernel.getName()), "source_name",
+      "{so so ss so si sn sn sb sb sb so so so}", "name", toJson(kernel.getName()), "source_name",
       toJson(demangle(kernel.getName())), "fingerprint", fingerprint(kernel).c_str(), "file",
       toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()), "line",
       source ? source->getLine() : 0, "refusal", "advice", "reaches_anything",
-      effects.reachesAnything, "translates", effects.usesPointerValues, "parameters",
-      fieldList(arguments.parameters), "pointers", fieldList(make_second_range(effects.pointers)),
-      "variables", variableList(effects));
+      effects.reachesAnything, "translates", effects.usesPointerValues, "depends_on_timing",
+      effects.dependsOnTiming, "parameters", fieldList(arguments.parameters), "pointers",
+      fieldList(make_second_range(effects.pointers)), "variables", variableList(effects));
 
   DominatorTree dominators(copy);
   LoopInfo loops(dominators);

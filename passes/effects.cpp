@@ -147,6 +147,8 @@ public:
   void visitCallBase(CallBase &call) {
     if (isDeviceFence(call) || isHarmless(call)) {
       auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
+      effects.dependsOnTiming |=
+          intrinsic && intrinsic->getCalledFunction()->getName() == "llvm.nvvm.activemask";
       if (!intrinsic || !intrinsic->isAssumeLikeIntrinsic())
         visitInstruction(call);
       return;
@@ -197,8 +199,12 @@ private:
   void addAtomic(Instruction &atomic) {
     for (const Value *operand : drop_begin(atomic.operand_values()))
       noteEscape(operand, atomic);
+    gs_combiner combiner = combinerOf(atomic);
+    effects.dependsOnTiming |=
+        !atomic.use_empty() ||
+        is_contained({GS_NO_OPERATOR, GS_STORE, GS_FLOAT_ADD}, combiner.with);
     if (addTyped(atomic, atomic.getOperand(0), GS_UPDATE, atomic.getOperand(1)->getType(),
-                 combinerOf(atomic)) &&
+                 combiner) &&
         !atomic.use_empty())
       refuse("AtomicResult",
              "it uses the result of an atomic, so its blocks may talk to each other", &atomic);

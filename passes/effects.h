@@ -69,6 +69,7 @@ struct Effects {
   std::optional<Refusal> refusal; ///< The first one.
   bool reachesAnything = false;
   bool usesPointerValues = false; ///< So a part must get the program's own.
+  bool dependsOnTiming = false;   ///< The order of a block's threads may show in its results.
 };
 
 Effects findEffects(const llvm::Function &kernel, const Arguments &arguments);

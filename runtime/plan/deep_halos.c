@@ -19,7 +19,7 @@ bool gs_is_repeatable(const gs_summary *summary) {
   GS_EACH (use, summary->variables)
     if (use->combiner.with)
       return false;
-  return summary->stage_count == 0;
+  return summary->stage_count == 0 && !summary->depends_on_timing;
 }
 
 static void add_part(gs_split *split, const widening *work, gs_blocks blocks) {
