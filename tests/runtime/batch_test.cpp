@@ -2,6 +2,7 @@
 #include "tests/runtime/batch_fixture.h"
 
 #include <functional>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -221,6 +222,30 @@ TEST_F(Batches, WaitingWorkStartsWithNoFurtherCall) {
     EXPECT_TRUE(comesTrue([&] { return kernels.calls + GraphLaunches::calls > before; }));
     flush();
   }
+  expectSame(a);
+}
+
+TEST_F(Batches, AChildProcessNeverFindsTheLockTakenByTheRuntimesOwnThread) {
+  Twin a = noise(n), b = noise(n);
+  blurBothWays(a, b, 1);
+  KernelLaunches kernels;
+  GraphLaunches::before = kernels.before = [] {
+    usleep(20000);
+    return CUDA_SUCCESS;
+  };
+  int graphs = GraphLaunches::calls;
+  blur(a, b), blur(b, a);
+  ASSERT_TRUE(comesTrue([&] { return kernels.calls > 0 || GraphLaunches::calls > graphs; }));
+  pid_t child = fork();
+  if (child == 0) {
+    // Even dlopen takes that lock.
+    const char *name = nullptr;
+    alarm(10);
+    _exit(cuGetErrorName(CUDA_SUCCESS, &name));
+  }
+  int status = -1;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
   expectSame(a);
 }
 
