@@ -16,14 +16,26 @@ static _Atomic uint64_t changes; ///< Odd while a batch is waiting.
 static atomic_bool is_parked, is_exiting;
 static sem_t alarm_bell;
 static pid_t owner;
+static pthread_mutex_t at_work = PTHREAD_MUTEX_INITIALIZER;
+
+// A fork waits for these, or its child would inherit a lock that no thread gives back.
+static void begin_work(void) {
+  pthread_mutex_lock(&at_work);
+}
+
+static void end_work(void) {
+  pthread_mutex_unlock(&at_work);
+}
 
 static void flush_if_unchanged(uint64_t seen) {
+  begin_work();
   gs_lock();
   if (!is_exiting && changes == seen) {
     gs_devices_enter();
     gs_backlog_flush();
   }
   gs_leave(CUDA_SUCCESS);
+  end_work();
 }
 
 static void park(uint64_t seen) {
@@ -59,6 +71,7 @@ static bool start(void) {
   pthread_t thread = 0;
   owner = getpid();
   return sem_init(&alarm_bell, 0, 0) == 0 && atexit(finish) == 0 &&
+         pthread_atfork(begin_work, end_work, end_work) == 0 &&
          gs_thread_start(&thread, run, NULL) && pthread_detach(thread) == 0;
 }
 
