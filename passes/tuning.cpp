@@ -3,6 +3,8 @@
 #include "passes/kernel_module.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -63,9 +65,9 @@ PreservedAnalyses unrollOnRequest(Function &function, FunctionAnalysisManager &a
 }
 
 /// Whether the loop stores to one place in every trip. Its other accesses must be made in every
-/// trip too. Then their ranges lie inside buffers, so where the buffers are cannot decide which
-/// copy of the loop runs, and how it rounds.
-bool accumulatesInMemory(const Loop &loop, const DominatorTree &tree) {
+/// trip too, with no choice of address. Then their ranges lie inside buffers, so where the buffers
+/// are cannot decide which copy of the loop runs, and how it rounds.
+bool accumulatesInMemory(const Loop &loop, const DominatorTree &tree, ScalarEvolution &evolution) {
   const BasicBlock *latch = loop.getLoopLatch();
   if (!loop.isInnermost() || !latch || loop.getExitingBlock() != latch)
     return false;
@@ -74,10 +76,30 @@ bool accumulatesInMemory(const Loop &loop, const DominatorTree &tree) {
     for (Instruction &instruction : *block) {
       if (instruction.mayReadOrWriteMemory() && !tree.dominates(block, latch))
         return false;
+      Value *pointer = getLoadStorePointerOperand(&instruction);
+      if (pointer && evolution.getLoopDisposition(evolution.getSCEV(pointer), &loop) ==
+                         ScalarEvolution::LoopVariant)
+        return false;
       const auto *store = dyn_cast<StoreInst>(&instruction);
       accumulates |= store && loop.isLoopInvariant(store->getPointerOperand());
     }
   return accumulates;
+}
+
+/// The test for overlap holds for one run of its loop, but LLVM marks the accesses as apart for
+/// good. That is false between two trips of an outer loop, which unrolling then puts side by side.
+void forgetOverlapTests(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    for (unsigned kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias})
+      if (const MDNode *scopes = instruction.getMetadata(kind)) {
+        SmallVector<Metadata *> kept(scopes->operands());
+        erase_if(kept, [](const Metadata *scope) {
+          const MDNode *domain = AliasScopeNode(cast<MDNode>(scope)).getDomain();
+          return domain->getNumOperands() > 1 && domain->getOperand(1).equalsStr("LVerDomain");
+        });
+        instruction.setMetadata(kind,
+                                kept.empty() ? nullptr : MDNode::get(function.getContext(), kept));
+      }
 }
 
 /// In `c[i] += a[k] * b[k]`, each load must wait for the last store, since the arrays may overlap.
@@ -85,8 +107,9 @@ bool accumulatesInMemory(const Loop &loop, const DominatorTree &tree) {
 PreservedAnalyses keepSumsInRegisters(Function &function, FunctionAnalysisManager &analyses) {
   const DominatorTree &tree = analyses.getResult<DominatorTreeAnalysis>(function);
   auto loops = analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
-  auto others =
-      make_filter_range(loops, [&](Loop *loop) { return !accumulatesInMemory(*loop, tree); });
+  ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  auto others = make_filter_range(
+      loops, [&](Loop *loop) { return !accumulatesInMemory(*loop, tree, evolution); });
   if (range_size(others) == loops.size())
     return PreservedAnalyses::all();
   for (Loop *loop : others)
@@ -94,7 +117,9 @@ PreservedAnalyses keepSumsInRegisters(Function &function, FunctionAnalysisManage
   FunctionPassManager passes;
   passes.addPass(createFunctionToLoopPassAdaptor(LoopVersioningLICMPass()));
   passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), true));
-  return passes.run(function, analyses);
+  passes.run(function, analyses);
+  forgetOverlapTests(function);
+  return PreservedAnalyses::none();
 }
 
 /// Once it knows all callers of a function, LLVM inlines it into its only one however large it is.

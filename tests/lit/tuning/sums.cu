@@ -23,6 +23,15 @@ extern "C" __global__ void sometimes(const int *in, int *sum, int count, int end
     *sum += k * k % 7 < end ? in[k] : 1;
 }
 
+// Nor is there where each trip chooses its array, since the test would cover all of both.
+// CHECK-LABEL: .entry either(
+// CHECK-NOT: setp.{{..}}.u64
+// CHECK: ret;
+extern "C" __global__ void either(const int *few, const int *many, int *sum, int count, int end) {
+  for (int k = 0; k < count; k++)
+    *sum += (k * k % 7 < end ? few : many)[k];
+}
+
 int main() {
   constexpr int size = 48, first = 24;
   int *data, wanted[size], found[size];
