@@ -16,3 +16,6 @@ set_target_properties(gridsplit-plugin PROPERTIES
   PREFIX "" OUTPUT_NAME gridsplit-llvm22
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gridsplit)
 install(TARGETS gridsplit-plugin DESTINATION lib/gridsplit)
+
+configure_file(optimiser.flags ${PROJECT_BINARY_DIR}/lib/gridsplit/optimiser.flags COPYONLY)
+install(FILES optimiser.flags DESTINATION lib/gridsplit)

@@ -25,9 +25,10 @@ $(OUT)/$(NAME).json: $(OUT)/kernels.bc
 	$(OPT) -passes=gridsplit-analyze -gridsplit-db=$@ -pass-remarks-missed=gridsplit \
 	  -disable-output $<
 
-# Step 2: add the partitioned kernels and the summaries, then optimise.
+# Step 2: add the partitioned kernels and the summaries, then optimise as gridsplit-cc does.
 $(OUT)/partitioned.bc: $(OUT)/kernels.bc $(OUT)/$(NAME).json
-	$(OPT) -passes='gridsplit-partition,default<O3>' -gridsplit-db=$(OUT)/$(NAME).json $< -o $@
+	$(OPT) -passes='gridsplit-partition,default<O3>' -gridsplit-db=$(OUT)/$(NAME).json \
+	  @$(GRIDSPLIT)/lib/gridsplit/optimiser.flags -gridsplit-linked $< -o $@
 
 $(OUT)/$(NAME).ptx: $(OUT)/partitioned.bc
 	llc-22 -O3 -mcpu=$(ARCH) -mattr=+ptx88 -fp-contract=fast $< -o $@

@@ -2,11 +2,8 @@
 # shellcheck disable=SC2034,SC2154 # The files of gridsplit-cc share their variables.
 # Device code: source to bitcode, bitcode to PTX, and PTX to what an object carries.
 
-# Unrolling as nvcc does it: whole where that keeps arrays in registers, and otherwise up to four
-# times, which ptxas multiplies. The last two are for loops that accumulate in memory (see
-# passes/tuning.cpp): take them however much else they read, and do not bet that a stride is one.
-optimiser_flags=(-unroll-threshold=1000 -unroll-partial-threshold=150 -unroll-max-count=4
-  -unroll-runtime-multi-exit -licm-versioning-invariant-threshold=1 -enable-mem-access-versioning=false)
+# Unrolling as nvcc does it, and what passes/tuning.cpp needs. docs/opt-pipeline.md explains each.
+mapfile -t optimiser_flags <"$support/optimiser.flags"
 
 # Sets `cuda_flags` to what makes clang read SOURCE as nvcc does, for host and device alike.
 set_cuda_flags() {
