@@ -2,7 +2,7 @@ set(common common/sample.c common/sample.h)
 
 gridsplit_program(heat heat/heat.cu)
 
-foreach(sample IN ITEMS bfs cg diffusion elimination histogram jacobi kmeans transfer triad)
+foreach(sample IN ITEMS allocation bfs cg diffusion elimination histogram jacobi kmeans transfer triad)
   gridsplit_program(${sample} ${sample}/${sample}.cu FLAGS ${CMAKE_CURRENT_SOURCE_DIR}/common/sample.c
                     DEPENDS ${common})
 endforeach()

@@ -12,7 +12,7 @@ install(FILES cc/gridsplit_nvcc.h DESTINATION lib/gridsplit/include)
 
 list(TRANSFORM steps PREPEND ${support}/)
 set(GRIDSPLIT_CC ${PROJECT_BINARY_DIR}/bin/gridsplit-cc PARENT_SCOPE)
-set(GRIDSPLIT_CC_PARTS ${steps} ${support}/include/gridsplit_nvcc.h PARENT_SCOPE)
+set(GRIDSPLIT_CC_PARTS ${steps} ${support}/optimiser.flags ${support}/include/gridsplit_nvcc.h PARENT_SCOPE)
 
 cmake_path(GET CUDART_LIBRARY PARENT_PATH cuda_libraries)
 file(STRINGS ${GRIDSPLIT_CUDA}/include/cuda.h cuda_version REGEX "^#define CUDA_VERSION ")

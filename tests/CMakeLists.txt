@@ -103,4 +103,8 @@ endforeach()
 gridsplit_test(generated/hard ${CMAKE_CURRENT_SOURCE_DIR}/generated/run.sh ${PROJECT_BINARY_DIR} 1 6
                ${CMAKE_CURRENT_SOURCE_DIR}/generated/hard.cu)
 
+set(tuned ${CMAKE_CURRENT_SOURCE_DIR}/generated/tuned.sh ${PROJECT_BINARY_DIR} ${GRIDSPLIT_CUDA})
+gridsplit_test(generated/sums ${tuned} sums 1 60)
+gridsplit_test(generated/untuned ${tuned} kernels 1 200)
+
 include(cuda.cmake)

@@ -66,6 +66,7 @@ add_custom_command(OUTPUT built_by_nvcc.o
   DEPENDS cuda/built_by_nvcc.cu cuda/expect.h VERBATIM)
 gridsplit_program(outside cuda/outside.cu FLAGS built_by_nvcc.o DEPENDS built_by_nvcc.o)
 gridsplit_passes(cuda/outside gpu "split_launches == launches - 2" outside)
+gridsplit_passes(cuda/spinning gpu "split_launches == launches - 1" outside spinning-alone)
 gridsplit_passes(cuda/entry-points gpu "split_launches == 2" outside entry-points-alone)
 
 foreach(way IN ITEMS make cmake commands by_hand)
@@ -102,3 +103,8 @@ gridsplit_passes(cuda/statics "quick;gpu" ${all_split} statics)
 foreach(direction IN ITEMS up down)
   gridsplit_passes(samples/transfer-${direction} "quick;gpu" "launches == 0" ../samples/transfer ${direction} 70000004)
 endforeach()
+
+gridsplit_program(short_memory cuda/short_memory.cu)
+gridsplit_test(short_memory ${programs}/short_memory.sh ${PROJECT_BINARY_DIR} emulator)
+gridsplit_test(gpu/short_memory ${programs}/short_memory.sh ${PROJECT_BINARY_DIR} gpu)
+gridsplit_passes(samples/allocation "quick;gpu" "launches == 0" ../samples/allocation 3000 3000)

@@ -4,6 +4,7 @@
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/device/capacity.h"
+#include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
 #include "runtime/device/pageable.h"
 #include "runtime/device/window.h"
@@ -42,6 +43,7 @@ static CUresult spread_out(void) {
     return CUDA_SUCCESS;
   bool was_spread = gs_devices.open_count == gs_devices.count;
   gs_devices_open_all();
+  GS_TRY(gs_helpers_load());
   gs_links_test_neighbours();
   if (was_spread)
     return CUDA_SUCCESS;

@@ -5,6 +5,7 @@
 #include "runtime/api/streaming.h"
 #include "runtime/api/visible.h"
 #include "runtime/device/capacity.h"
+#include "runtime/device/helpers.h"
 #include "runtime/plan/tiles.h"
 #include "runtime/submit/holds.h"
 #include "support/array_values.h"
@@ -143,6 +144,7 @@ static CUresult try_split(launch *work) {
   GS_TRY(gs_stream_find(work->handle, &job.stream));
   if (arrlen(work->plan.split.parts) > gs_devices.open_count) {
     gs_devices_open_all();
+    gs_helpers_load();
     plan_again(work);
   }
   GS_TRY(stream_unless_it_fits(work));

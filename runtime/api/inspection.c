@@ -22,7 +22,7 @@ static CUresult run_stage(gs_parts_job job, gs_answer *answer, int stage) {
   int probes = job.kernel->summary->probe_count;
   job.function = &job.kernel->inspector[stage - 1];
   job.results = results;
-  GS_TRY(gs_submit_spill(job.stream));
+  GS_TRY(gs_submit_off_tape(job.stream));
   GS_TRY(gs_parts_prepare(&job));
   GS_EACH (part, job.split->parts) {
     GS_TRY(gs_scratch_take(part->device, probes * sizeof(gs_probe_result), &results[part->device]));

@@ -84,6 +84,7 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
     return gs_dispatch_directly(handle, call, kernel);
   const gs_summary *summary = kernel->summary;
   char storage[(summary ? summary->argument_bytes : 0) + 1];
+  memset(storage, 0, sizeof storage);
   const char *arguments =
       summary && has_valid_shape(call, kernel) ? pack_arguments(call, summary, storage) : NULL;
   gs_launch request = gs_describe_launch(call, kernel, arguments);

@@ -5,6 +5,7 @@
 #include "runtime/api/images.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
+#include "runtime/device/helpers.h"
 #include "support/array.h"
 #include "support/text.h"
 
@@ -50,11 +51,15 @@ static CUresult load(CUmodule *handle, const char *given, const char *origin, un
   GS_TRY(given ? gs_image_choose(&image, given, gs_devices_architecture(), gs_devices.are_emulated)
                : CUDA_ERROR_INVALID_VALUE);
   CUresult result = gs_driver.cuModuleLoadDataEx(handle, image.code, option_count, options, values);
-  if (result == CUDA_SUCCESS && image.notes && gs_mode.kind != GS_DIRECT)
-    add_module(*handle, &image, origin);
-  else
+  if (result != CUDA_SUCCESS || !image.notes || gs_mode.kind == GS_DIRECT) {
     free(image.copy);
-  return result;
+    return result;
+  }
+  add_module(*handle, &image, origin);
+  // Loading may wait for the device, as it has just done. Without them, batches are only slower.
+  if (gs_devices.count > 1)
+    gs_helpers_load();
+  return CUDA_SUCCESS;
 }
 
 CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,

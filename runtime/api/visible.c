@@ -13,7 +13,7 @@ CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footpri
   footprint = footprint ? footprint : &nothing;
   GS_TRY(gs_backlog_flush());
   GS_TRY(gs_stream_find(handle, &visible->stream));
-  GS_TRY(gs_submit_spill(visible->stream));
+  GS_TRY(gs_submit_off_tape(visible->stream));
   visible->queue = visible->stream->lanes[0]->queue;
   GS_TRY(gs_memory_prepare(visible->stream, 0, footprint, 0));
   GS_TRY(gs_stream_join(visible->stream));

@@ -155,7 +155,7 @@ CUresult gs_make_room(gs_stream *stream, int device, const gs_span *wanted) {
   // Work behind a host function may never end while this thread waits for it.
   if (!gs_is_crowded() || !gs_holds_are_over())
     return CUDA_SUCCESS;
-  GS_TRY(gs_submit_spill(stream));
+  GS_TRY(gs_submit_off_tape(stream));
   gs_span *granules = granules_of(wanted);
   CUresult result = clear_for(stream, device, granules);
   uint64_t needed = gs_window_bytes_on(device) + unbacked_bytes(device, granules);

@@ -45,7 +45,8 @@ gs_label gs_holders_define(gs_label old, int device) {
 
 gs_label gs_holders_forget_copies(gs_label old, int device) {
   (void)device;
-  return (gs_label){just(old.writer).devices, old.writer, gs_is_store(old.writer) ? old.home : old.writer};
+  return (gs_label){just(old.writer).devices, old.writer,
+                    gs_is_store(old.writer) ? old.home : old.writer};
 }
 
 gs_label gs_holders_drop(gs_label old, int device) {

@@ -3,10 +3,10 @@
 #include "support/array.h"
 
 const char *gs_tiling_obstacle(const gs_launch *launch, const gs_plan *plan) {
-  if (launch->obstacle)
-    return launch->obstacle;
   if (!plan->exact)
     return plan->reason.text;
+  if (launch->obstacle)
+    return launch->obstacle;
   if (launch->summary->follows_pointers)
     return "it follows pointers";
   GS_EACH (access, launch->summary->accesses)

@@ -9,7 +9,7 @@
 
 CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count,
                          gs_lane **lane) {
-  GS_TRY(gs_submit_spill(stream));
+  GS_TRY(gs_submit_off_tape(stream));
   GS_TRY(gs_stream_lane(stream, device, lane));
   for (size_t i = 0; i < count; i++)
     GS_TRY(gs_hazards_wait(*lane, &uses[i]));
@@ -51,9 +51,9 @@ CUresult gs_submit_nodes(gs_stream *stream, const gs_tape *tape) {
   return CUDA_SUCCESS;
 }
 
-CUresult gs_submit_spill(gs_stream *stream) {
+CUresult gs_submit_off_tape(gs_stream *stream) {
   gs_tape *tape = gs_tape_stop();
-  return tape ? tape->spill_result = gs_submit_nodes(stream, tape) : CUDA_SUCCESS;
+  return tape ? tape->early_result = gs_submit_nodes(stream, tape) : CUDA_SUCCESS;
 }
 
 CUresult gs_submit_mark(gs_stream *stream, int device) {
@@ -93,7 +93,7 @@ static CUresult pass_through_host(gs_stream *stream, int to, gs_use target, int 
     return pull(stream, to, target, to, gs_use_reading(relay));
   }
   gs_lane *up = NULL, *down = NULL;
-  GS_TRY(gs_submit_spill(stream));
+  GS_TRY(gs_submit_off_tape(stream));
   GS_TRY(gs_stream_side_lane(stream, from, true, &down));
   GS_TRY(gs_hazards_wait(down, &source));
   GS_TRY(gs_submit_begin(stream, to, &target, 1, &up));
@@ -115,7 +115,7 @@ static CUresult exchange_with_store(gs_stream *stream, int to, gs_use target, in
   size_t size = gs_use_bytes(source);
   gs_lane *lane = NULL;
   gs_helper helper;
-  GS_TRY(gs_submit_spill(stream));
+  GS_TRY(gs_submit_off_tape(stream));
   GS_TRY(gs_window_share(GS_STORE_DEVICE, device));
   GS_TRY(gs_stream_side_lane(stream, device, device == from, &lane));
   GS_TRY(source.layout ? gs_helper_copy(&helper, device, here, there, 0, size) : CUDA_SUCCESS);

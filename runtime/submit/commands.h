@@ -1,5 +1,5 @@
 // Commands on window memory: each waits for its hazards, goes to the device, and is noted.
-// While a tape runs, those that can be kernels go on it instead, and any other spills it.
+// While a tape runs, those that can be kernels go on it instead, and any other ends it early.
 #pragma once
 
 #include "runtime/submit/stream.h"
@@ -36,7 +36,7 @@ CUresult gs_submit_mark(gs_stream *stream, int device);
 /// Queues a tape's nodes one by one.
 CUresult gs_submit_nodes(gs_stream *stream, const gs_tape *tape);
 /// Stops the running tape, if there is one, and queues what it has.
-CUresult gs_submit_spill(gs_stream *stream);
+CUresult gs_submit_off_tape(gs_stream *stream);
 
 /// Brackets any other command, which the caller queues on `*lane`.
 CUresult gs_submit_begin(gs_stream *stream, int device, const gs_use *uses, size_t count,

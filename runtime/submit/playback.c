@@ -35,6 +35,7 @@ void gs_graphs_forget(void) {
     drop(graphs);
   arrfree(graphs);
   gs_nodes_forget_functions();
+  driver_refuses = false;
 }
 
 static kept_graph *find(const gs_tape *tape, const gs_lane *lane) {

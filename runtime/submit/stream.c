@@ -187,7 +187,18 @@ static CUresult collect_ends(gs_stream *related, void *ends) {
   return CUDA_SUCCESS;
 }
 
+/// A spill can be the last command, with nothing on the other lanes behind it.
+static CUresult collect_side_ends(gs_stream *related, void *ends) {
+  for (int device = 1; device < gs_devices.open_count; device++) {
+    GS_TRY(add_end(related->outgoing[device], ends));
+    GS_TRY(add_end(related->incoming[device], ends));
+  }
+  return CUDA_SUCCESS;
+}
+
 CUresult gs_stream_ends(gs_stream *stream, gs_fence ***ends) {
+  if (!stream)
+    GS_TRY(visit_related(NULL, collect_side_ends, ends));
   if (stream && gs_devices.open_count > 1)
     GS_TRY(add_end(stream->lanes[0], ends));
   return visit_related(stream, collect_ends, ends);

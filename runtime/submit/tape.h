@@ -7,14 +7,14 @@
 
 typedef struct gs_tape {
   uint64_t id;
-  uint64_t version; ///< Its owner adds one whenever it changes an argument.
-  ptrdiff_t count;  ///< Of nodes. The two arrays keep spare items beyond it.
-  gs_node *nodes;   ///< Those of one device run in order.
-  gs_use **uses;    ///< Of each node, with no layouts.
-  gs_use *hulls;    ///< What the whole tape uses.
-  uint64_t devices; ///< A bit for each that has a node.
-  uint64_t outline; ///< A hash of the functions and their order.
-  CUresult spill_result;
+  uint64_t version;      ///< Its owner adds one whenever it changes an argument.
+  ptrdiff_t count;       ///< Of nodes. The two arrays keep spare items beyond it.
+  gs_node *nodes;        ///< Those of one device run in order.
+  gs_use **uses;         ///< Of each node, with no layouts.
+  gs_use *hulls;         ///< What the whole tape uses.
+  uint64_t devices;      ///< A bit for each that has a node.
+  uint64_t outline;      ///< A hash of the functions and their order.
+  CUresult early_result; ///< Of queuing what it had, if it was ended early.
 } gs_tape;
 
 /// Empties `tape`, which takes the commands from now on.

@@ -1,5 +1,5 @@
 // Copies of ordinary host memory, one way, again and again.
-// usage: transfer up|down [BYTES [STEPS]]
+// usage: transfer up|down [BYTES [STEPS [pinned]]]
 #include "../common/runtime_sample.h"
 
 #include <cstring>
@@ -9,6 +9,9 @@ int main(int argc, char **argv) {
   size_t count = number_argument(argc, argv, 2, 1 << 20) / sizeof(float);
   Floats sent(random_floats(count, 1)), received(new_floats(count));
   auto *values = on_device<float>(count);
+  if (argc > 4)
+    for (float *host : {sent.get(), received.get()})
+      CHECK(cudaHostRegister(host, count * sizeof(float), cudaHostRegisterDefault));
   auto up = [&] { copy(values, sent.get(), count, cudaMemcpyHostToDevice); };
   auto down = [&] { copy(received.get(), values, count, cudaMemcpyDeviceToHost); };
   up();

@@ -15,7 +15,7 @@ from .columns import (
     whole_run,
 )
 from .results import RowResult
-from .rows import HOST_DEVICES, LINKS, MODELLED_DEVICES
+from .rows import CAP_BYTES, HOST_DEVICES, LINKS, MODELLED_DEVICES, STREAMED_BYTES
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,11 @@ def over_tiny_allowance(row: RowResult) -> float:
 
 def over_process_allowance(row: RowResult) -> float:
     return gridsplit(row) / (1.05 * nvcc(row) + 20000)
+
+
+def least_streaming_time(row: RowResult) -> float:
+    """What does not fit under the cap must cross the link, at the speed of a pinned upload."""
+    return row.best("pinned") / 2**28 * (STREAMED_BYTES - CAP_BYTES)
 
 
 BY_HAND = {"Hand, one device": of("hand-one"), "Hand, all": of("hand-all")}
@@ -132,6 +137,16 @@ GROUPS = {
         BY_NVCC | {"gridsplit / nvcc": over_nvcc},
         [Target("gridsplit / (1.05 × nvcc + 20 ms)", over_process_allowance, at_most=1)],
         nvcc,
+    ),
+    "streaming": Group(
+        "Microseconds a step with 2 GiB of arrays, under a cap of 672 MiB in all.",
+        {"The rest, at pinned speed": least_streaming_time, "gridsplit": gridsplit},
+        [Target("gridsplit / that", ratio(gridsplit, least_streaming_time), at_most=1.25)],
+    ),
+    "allocation": Group(
+        "Microseconds for a `cudaFree` and a `cudaMalloc` of up to 4 KiB.",
+        {"100 live": few, "100,000 live": many},
+        [Target("100,000 / 100", ratio(many, few), at_most=2)],
     ),
     "host-time": Group(
         "Microseconds of host time a launch, on emulated devices that execute nothing.",

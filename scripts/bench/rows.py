@@ -127,6 +127,25 @@ def against_nvcc(devices: str) -> Iterator[Row]:
     yield Row("process", "Jacobi 64², 100 steps", runs, PROCESS)
 
 
+STREAMED_BYTES, CAP_BYTES = 2**31, 672 * 2**20
+
+
+def short_of_memory(devices: str) -> Iterator[Row]:
+    pinned = Run("pinned", f"transfer_by_nvcc up {2**28} 8 pinned")
+    count = int(devices.removeprefix("slices:").partition("x")[0]) if "x" in devices else 0
+    for title, which, share in [("one GPU", "0", 1)] + [("slices", devices, count)] * (count > 0):
+        capped = {"GRIDSPLIT_DEVICES": which, "GRIDSPLIT_MEMORY": str(CAP_BYTES // share)}
+        streamed = Run("gridsplit-runtime", "diffusion 16384 16384 1 12", capped)
+        yield Row("streaming", f"Jacobi 16384², {title}", [pinned, streamed], result=None)
+
+    for title, which in ("one GPU", "0"), ("all devices", devices):
+        runs = [
+            Run(f"gridsplit-{name}", f"allocation {live} 100000", {"GRIDSPLIT_DEVICES": which})
+            for name, live in (("few", 100), ("many", 100000))
+        ]
+        yield Row("allocation", title, runs, result=None)
+
+
 def dry(name: str, command: str, devices: int = 8) -> Run:
     environment = {
         "GRIDSPLIT_DEVICES": f"emu:{devices}",
@@ -203,4 +222,4 @@ def modelled() -> Iterator[Row]:
 
 def all_rows(devices: str) -> list[Row]:
     on_gpu = [*against_hand(devices), *against_plain(devices), *against_nvcc(devices)]
-    return [*on_gpu, *on_host(), *modelled()]
+    return [*on_gpu, *short_of_memory(devices), *on_host(), *modelled()]

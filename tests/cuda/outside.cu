@@ -67,10 +67,35 @@ static void nvccObjects() {
   EXPECT(download(a) == counting(2));
 }
 
+static __global__ void awaitFlag(volatile unsigned *flags) {
+  constexpr long patience = 8000000000;
+  for (long start = clock64(); !flags[0] && clock64() - start < patience;) {
+  }
+  flags[1] = flags[0];
+}
+
+/// Building graphs must not wait for a kernel that is waiting for this thread.
+static void spinning() {
+  unsigned *a = spread(0), *b = spread(0), *flags = pinned();
+  cudaStream_t waiting, working;
+  flags[0] = flags[1] = 0;
+  CHECK(cudaStreamCreateWithFlags(&waiting, cudaStreamNonBlocking));
+  CHECK(cudaStreamCreateWithFlags(&working, cudaStreamNonBlocking));
+  awaitFlag<<<1, 1, 0, waiting>>>(flags);
+  for (int round = 0; round < 100; round++) {
+    launchReverse(a, b, 1, working);
+    launchReverse(b, a, 1, working);
+  }
+  *static_cast<volatile unsigned *>(flags) = 1;
+  CHECK(cudaDeviceSynchronize());
+  EXPECT(flags[1] == 1 && download(a) == counting(200));
+}
+
 int main(int argc, char **argv) {
   return runTests(argc, argv,
                   {{"textures", textures},
                    {"graphs", editedGraphs},
                    {"nvcc", nvccObjects},
+                   {"spinning-alone", spinning},
                    {"entry-points-alone", entryPointsAlone}});
 }

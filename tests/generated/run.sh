@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Random kernels, or those of a file, stay inside their footprints and give the same bytes split as whole.
-# The seed also picks the number of devices, whether they have links, and the depth of halos.
+# The seed also picks the number of devices, whether they have links, the depth of halos, and a
+# tight limit on memory.
 # usage: run.sh BUILD SEED COUNT [FILE]
 # shellcheck source=tests/programs/common.sh
 source "$(dirname "$0")/../programs/common.sh"
@@ -19,3 +20,13 @@ cmp -s "$scratch/never" "$scratch/always" ||
 split=$(report "sum(k['split_launches'] > 0 for k in kernels)")
 echo "seed $seed: $split of $count kernels split, $(report split_launches) of $(report launches) launches"
 expect_report "len(kernels) == $count and $split >= 0.8 * $count"
+
+# Once more, with far less memory than its 800 KiB.
+RANDOM=$seed
+GRIDSPLIT_DEVICES=emu:$((1 + RANDOM % 5))
+GRIDSPLIT_EMULATOR+=,granule=4K,memory=$((8 + RANDOM % (8 << RANDOM % 6)))K
+GRIDSPLIT_SPLIT=auto "$build/tests/sequence" "$scratch/kernels.ptx" "$seed" >"$scratch/short" ||
+  fail "seed $seed stopped with $GRIDSPLIT_EMULATOR, after $(tail -n 1 "$scratch/short")"
+cmp -s "$scratch/never" "$scratch/short" ||
+  fail "seed $seed differs with $GRIDSPLIT_EMULATOR, first at $(diff "$scratch/never" "$scratch/short" | sed -n 2p)"
+expect_report "host_peak_bytes > 0"

@@ -21,7 +21,11 @@ done
 expect_error "GRIDSPLIT_HALO='17'" GRIDSPLIT_HALO=17
 expect_error "GRIDSPLIT_BATCH='on'" GRIDSPLIT_BATCH=on
 expect_error "GRIDSPLIT_REPORT: cannot write" GRIDSPLIT_REPORT="$scratch/missing/report.json"
-expect_error CUDA_ERROR_OUT_OF_MEMORY GRIDSPLIT_EMULATOR=memory=6M
+expect_error "GRIDSPLIT_MEMORY='12 GB'" GRIDSPLIT_MEMORY="12 GB"
+expect_error "GRIDSPLIT_MEMORY='100K'" GRIDSPLIT_MEMORY=100K
+expect_error "GRIDSPLIT_SPILL='-1'" GRIDSPLIT_SPILL=-1
+expect_error "GRIDSPLIT_EMULATOR='granule=12K'" GRIDSPLIT_EMULATOR=granule=12K
+expect_error CUDA_ERROR_OUT_OF_MEMORY GRIDSPLIT_EMULATOR=memory=1M GRIDSPLIT_SPILL=0
 if (($("$root/scripts/count-gpus") == 0)); then
   # The emulator is never chosen silently.
   expect_error "cuInit(0) failed" GRIDSPLIT_DEVICES=
@@ -30,7 +34,7 @@ fi
 GRIDSPLIT_PEER=off checksum_of "$stencil" 5 100 100 6 >/dev/null
 expect_report "bytes['through_host'] == bytes['device_to_device'] > 0"
 expect_report "version == 1 and bytes['host_to_device'] == 80000 and bytes['device_to_host'] == 40000"
-expect_report "kernels == [dict(name='stencil5', source_name='stencil5', launches=6, split_launches=6, reason=None)]"
+expect_report "kernels == [dict(name='stencil5', source_name='stencil5', launches=6, split_launches=6, streamed_launches=0, reason=None)]"
 expect_report "sum(d['blocks'] for d in devices) == 6 * 4 * 13 and devices[3]['peak_bytes'] > 0"
 
 GRIDSPLIT_SPLIT=never checksum_of "$stencil" 5 100 >/dev/null

@@ -30,6 +30,15 @@ TEST_F(Memory, EachDeviceBacksOnlyWhatItTouches) {
   for (int device = 0; device < gs_report.device_count; device++)
     EXPECT_EQ(gs_report.devices[device].bytes, share);
   OK(cuMemFree(big));
+  // Only the last few that were freed keep their backing, for the next buffers.
+  CUdeviceptr again = 0;
+  OK(cuMemAlloc(&again, size));
+  EXPECT_EQ(again, big);
+  OK(cuMemFree(again));
+  for (int round = 0; round < 8; round++) {
+    OK(cuMemAlloc(&again, 4));
+    OK(cuMemFree(again));
+  }
   EXPECT_EQ(gs_report.devices[1].bytes, 0);
 }
 

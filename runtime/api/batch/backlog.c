@@ -135,5 +135,6 @@ void gs_backlog_forget_kernels(void) {
 void gs_backlog_close(void) {
   gs_backlog_forget_kernels();
   gs_tuner_close();
+  gs_tasks_forget_streams();
   has_had_launches = false;
 }

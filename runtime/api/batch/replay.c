@@ -1,6 +1,5 @@
 #include "runtime/api/batch/replay.h"
 
-#include "runtime/device/helpers.h"
 #include "runtime/memory/placement.h"
 #include "runtime/submit/playback.h"
 #include "support/array_values.h"
@@ -106,13 +105,10 @@ static CUresult replay(recording *entry, gs_batch *batch) {
 
 /// `*is_whole` says whether the tape has all of the batch.
 static CUresult write_tape(gs_batch *batch, bool *is_whole) {
-  // Without them, a copy or a memset just spills the tape.
-  if (arrlen(batch->tasks) > 1 || gs_devices.open_count > 1)
-    gs_helpers_load();
   gs_tape_start(&scratch_tape);
   CUresult result = gs_tasks_run(batch, &scratch_tape);
   *is_whole = gs_tape_stop();
-  return result == CUDA_SUCCESS ? scratch_tape.spill_result : result;
+  return result == CUDA_SUCCESS ? scratch_tape.early_result : result;
 }
 
 static CUresult run_through_tape(gs_batch *batch) {

@@ -19,17 +19,23 @@ CUresult gs_move_task_run(gs_stream *stream, gs_move_task move) {
                                : gs_memory_download(stream, (char *)move.to, true, source);
 }
 
+static uint64_t only_lane; ///< UINT64_MAX once a second stream has had a batch.
+
 void gs_tasks_coarsen(gs_batch *batch) {
-  // The others find out whether a kernel has grown. Few loops have this period.
+  // The other batches find out whether a kernel has grown. Few loops have this period.
   enum { SHORTEST_STREAK = 64, ONE_IN = 61 };
-  static uint64_t count, first_lane;
+  static uint64_t count;
   uint64_t lane = batch->stream->lanes[0]->id;
-  first_lane = !first_lane || first_lane == lane ? lane : UINT64_MAX;
-  if (gs_devices.open_count > 1 || first_lane != lane)
+  only_lane = !only_lane || only_lane == lane ? lane : UINT64_MAX;
+  if (gs_devices.open_count > 1 || only_lane != lane || ++count % ONE_IN == 0)
     return;
   GS_EACH (task, batch->tasks)
     task->is_coarse = task->kernel && task->kernel->small_streak >= SHORTEST_STREAK &&
-                      !task->kernel->inspector && task->tactic.devices <= 1 && ++count % ONE_IN;
+                      !task->kernel->inspector && task->tactic.devices <= 1;
+}
+
+void gs_tasks_forget_streams(void) {
+  only_lane = 0;
 }
 
 static gs_kernel_call call_of(const gs_task *task, void **parameters) {

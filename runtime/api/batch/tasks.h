@@ -41,6 +41,7 @@ typedef struct gs_batch {
 /// A footprint costs more to work out than a tiny launch does to run. While there is one device and
 /// one stream it buys nothing either, so most such launches go without.
 void gs_tasks_coarsen(gs_batch *batch);
+void gs_tasks_forget_streams(void);
 
 /// Runs them one by one. `tape` is the one that is running; or NULL.
 CUresult gs_tasks_run(gs_batch *batch, const gs_tape *tape);

@@ -1,0 +1,153 @@
+// A program that is larger than a device. tests/programs/short_memory.sh sets the limits.
+// DEVICE_BYTES is the memory of one device, and DEVICES their number.
+#include "expect.h"
+
+#include <cstdlib>
+
+static size_t number(const char *name) {
+  const char *text = getenv(name);
+  return text ? strtoull(text, nullptr, 10) : 0;
+}
+
+static size_t wordsIn(double devices) {
+  return static_cast<size_t>(devices * static_cast<double>(number("DEVICE_BYTES"))) /
+         sizeof(unsigned);
+}
+
+static size_t wordsInAll(double times) {
+  return wordsIn(times * static_cast<double>(number("DEVICES")));
+}
+
+static unsigned blocksFor(size_t count) {
+  return (count + 255) / 256;
+}
+
+static void reverseAll(const unsigned *in, unsigned *out, size_t count, unsigned add) {
+  reverse<<<blocksFor(count), 256>>>(in, out, static_cast<int>(count), add);
+}
+
+static void queries() {
+  size_t before = 0, after = 0, total = 0, combined = number("DEVICE_BYTES") * number("DEVICES");
+  cudaDeviceProp properties;
+  void *memory = nullptr;
+  CHECK(cudaGetDeviceProperties(&properties, 0) || cudaMemGetInfo(&before, &total));
+  EXPECT(total == combined && properties.totalGlobalMem == combined && before == combined);
+  CHECK(cudaMalloc(&memory, combined / 4 * 3) || cudaMemGetInfo(&after, &total));
+  EXPECT(before - after == combined / 4 * 3);
+  CHECK(cudaFree(memory) || cudaMemGetInfo(&after, &total));
+  EXPECT(after == before);
+  EXPECT(cudaMalloc(&memory, size_t{1} << 46) == cudaErrorMemoryAllocation);
+  EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation);
+}
+
+/// The first buffer is whole on the primary before the second makes memory short.
+static void copies() {
+  size_t small = wordsIn(0.5), count = wordsInAll(1.5) | 1;
+  unsigned *early = upload(counting(9, small));
+  unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
+  reverseAll(a, b, count, 1);
+  CHECK(cudaMemset(a, 0, count * sizeof *a));
+  CHECK(cudaMemcpy(a + 3, b, (count - 5) * sizeof *a, cudaMemcpyDeviceToDevice));
+  Words expected(count);
+  for (size_t i = 3; i < count - 2; i++)
+    expected[i] = count - (i - 3);
+  EXPECT(download(a, count) == expected && download(early, small) == counting(9, small));
+  CHECK(cudaFree(early) || cudaFree(a) || cudaFree(b));
+}
+
+__device__ unsigned total;
+
+static __global__ void tally(const unsigned *in, unsigned *bins, int count) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count && in[i] % 64 < 2)
+    atomicAdd(in[i] % 64 ? &bins[i % 3] : &total, 1);
+}
+
+static __global__ void tallyInBins(const unsigned *in, unsigned *bins, int count) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count && in[i] % 64 == 0)
+    atomicAdd(&bins[3], 1);
+}
+
+static void reductions() {
+  size_t count = wordsInAll(3) / 64 * 64;
+  unsigned *values = upload(counting(0, count)), *bins = upload(Words(4)), sum = 0;
+  tally<<<blocksFor(count), 256>>>(values, bins, static_cast<int>(count));
+  tallyInBins<<<blocksFor(count), 256>>>(values, bins, static_cast<int>(count));
+  Words found = download(bins, 4);
+  CHECK(cudaMemcpyFromSymbol(&sum, total, sizeof sum));
+  EXPECT(sum == count / 64 && found[0] + found[1] + found[2] == sum && found[3] == sum);
+  CHECK(cudaFree(values) || cudaFree(bins));
+}
+
+/// Its blocks take tickets, so it is never split.
+static __global__ void addInTurn(unsigned *cells, unsigned *tickets, int count) {
+  __shared__ unsigned ticket;
+  if (threadIdx.x == 0)
+    ticket = atomicAdd(tickets, 1);
+  __syncthreads();
+  int i = ticket * blockDim.x + threadIdx.x;
+  if (i < count)
+    cells[i] += 2;
+}
+
+static void wholeLaunches() {
+  size_t count = wordsIn(1.5);
+  unsigned *a = upload(counting(0, count)), *b = upload(Words(count)), *tickets = upload(Words(1));
+  reverseAll(a, b, count, 1);
+  addInTurn<<<blocksFor(count), 256>>>(b, tickets, static_cast<int>(count));
+  reverseAll(b, a, count, 1);
+  EXPECT(download(a, count) == counting(4, count));
+  CHECK(cudaFree(a) || cudaFree(b) || cudaFree(tickets));
+}
+
+/// A graph runs on the primary, with everything gathered there, as a library call does.
+static void gathering() {
+  size_t count = wordsIn(1.5);
+  unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  reverseAll(a, b, count, 1);
+  CHECK(cudaStreamCreate(&stream) || cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  reverse<<<blocksFor(count), 256, 0, stream>>>(b, a, static_cast<int>(count), 1);
+  CHECK(cudaStreamEndCapture(stream, &graph) || cudaGraphInstantiate(&executable, graph, 0));
+  CHECK(cudaGraphLaunch(executable, stream) || cudaStreamSynchronize(stream));
+  reverseAll(a, b, count, 1);
+  reverseAll(b, a, count, 1);
+  EXPECT(download(a, count) == counting(4, count));
+  CHECK(cudaFree(a) || cudaFree(b));
+}
+
+/// With no host memory to spare.
+static void refusalAlone() {
+  size_t count = wordsInAll(0.6);
+  unsigned *tickets = upload(Words(1)), *cells = upload(counting(0, count));
+  void *more = nullptr;
+  EXPECT(cudaMalloc(&more, count * sizeof *cells) == cudaErrorMemoryAllocation);
+  EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation);
+  addInTurn<<<blocksFor(count), 256>>>(cells, tickets, static_cast<int>(count));
+  EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation);
+  EXPECT(download(cells, count) == counting(0, count) && download(tickets, 1) == Words(1));
+}
+
+static void reuseAlone() {
+  for (unsigned round = 0; round < 40; round++) {
+    size_t count = wordsIn(0.1) + round;
+    unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
+    reverseAll(a, b, count, round);
+    EXPECT(download(b, 1)[0] == count - 1 + round);
+    CHECK(cudaFree(a) || cudaFree(b));
+  }
+}
+
+int main(int argc, char **argv) {
+  return runTests(argc, argv,
+                  {{"queries", queries},
+                   {"copies", copies},
+                   {"reductions", reductions},
+                   {"whole", wholeLaunches},
+                   {"gathering", gathering},
+                   {"refusal-alone", refusalAlone},
+                   {"reuse-alone", reuseAlone}});
+}
