@@ -6,9 +6,11 @@
 #include "runtime/api/visible.h"
 #include "runtime/device/capacity.h"
 #include "runtime/device/helpers.h"
+#include "runtime/plan/cost.h"
 #include "runtime/plan/tiles.h"
 #include "runtime/submit/holds.h"
 #include "support/array_values.h"
+#include "support/threads.h"
 
 #include <inttypes.h>
 
@@ -252,9 +254,23 @@ static void count_streak(gs_kernel *kernel, gs_plan *plan, bool is_coarse) {
   kernel->small_streak = plan->is_too_small && !plan->is_recalled ? kernel->small_streak + 1 : 0;
 }
 
+/// Keeps a moving average of the host's time, which a rare search or a lost time slice barely
+/// moves. It fades while the kernel runs whole, so that a bad spell is not held against it for
+/// good.
+static void time_parts(gs_kernel *kernel, const gs_plan *plan, double seconds) {
+  double *average = &kernel->seconds_a_part, parts = (double)arrlen(plan->split.parts);
+  if (parts == 1) {
+    *average -= GS_MAX(*average - GS_USUAL_SECONDS_A_PART, 0) / 1024;
+    return;
+  }
+  seconds = seconds / parts - (gs_is_taping() ? 0 : GS_SECONDS_TO_QUEUE_A_PART);
+  *average += (GS_MIN(GS_MAX(seconds, 1e-6), 4 * *average) - *average) / 8;
+}
+
 CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel,
                      const gs_launch *request, gs_outcome *outcome, gs_seal **seals) {
   launch work = {.handle = handle, .call = call, .kernel = kernel, .request = *request};
+  double start = gs_now();
   GS_TRY(consult_kernel(&work));
   gs_plan_launch(&work.plan, &work.request);
   CUresult result = run_plan(&work);
@@ -276,6 +292,8 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
     else
       give_reason(kernel, work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer);
   }
+  if (!gs_devices.are_emulated && kernel->history.splits > 2 && !request->given)
+    time_parts(kernel, &work.plan, gs_now() - start);
   note_demand(&work.plan);
   gs_lull_update(&kernel->lull, &work.plan);
   gs_credit_settle(&kernel->credit, work.request.credit, work.plan.gain, is_split(&work));

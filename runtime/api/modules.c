@@ -6,13 +6,13 @@
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/device/helpers.h"
+#include "runtime/plan/cost.h"
 #include "support/array.h"
 #include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const double usual_seconds_a_part = 3e-6;
 static const char no_summary[] = "its code has no summary; compile it with gridsplit-cc";
 
 typedef struct gs_module {
@@ -158,7 +158,7 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
   GS_EACH (field, summary->variables)
     arrput(kernel->variables, variable_of(kernel->module, field));
   kernel->summary = summary;
-  kernel->seconds_a_part = usual_seconds_a_part;
+  kernel->seconds_a_part = GS_USUAL_SECONDS_A_PART;
   gs_report_name(kernel->record, summary->source_name);
   kernel->max_threads = gs_function_max_threads(function);
   return true;

@@ -8,11 +8,12 @@
 enum { WINDOW_PER_MEMORY = 16, WINDOW_PER_ALLOCATION = 4, SMALLEST_WINDOW = 1 << 30 };
 static const uint64_t all_windows = (uint64_t)96 << 40;
 // A mapping costs the same at any size, but can only be given up whole.
-enum { MAPPINGS_A_DEVICE = 32 };
+// Once tiles are streamed, the calls for each cost more than that.
+enum { MAPPINGS_A_DEVICE = 32, WHEN_STREAMING = 6 };
 
 static gs_mapping *mappings[GS_MAX_DEVICES];
 static uint64_t readers[GS_MAX_DEVICES], bytes_on[GS_MAX_DEVICES], bytes_on_host;
-static uint64_t longest_mapping, uses;
+static uint64_t uses;
 
 static const CUmemLocation host = {.type = CU_MEM_LOCATION_TYPE_HOST};
 
@@ -30,7 +31,6 @@ static void choose_sizes(uint64_t granule) {
   size = GS_MIN(GS_MAX(size, SMALLEST_WINDOW), all_windows / (gs_devices.count + 1));
   gs_devices.granule = granule;
   gs_devices.window_size = GS_ROUND_UP(size, granule);
-  longest_mapping = GS_MAX(gs_capacity_when_crowded(0) / MAPPINGS_A_DEVICE / granule, 1) * granule;
 }
 
 CUresult gs_window_reserve(int device) {
@@ -99,7 +99,9 @@ static uint64_t room_on(int device) {
 
 /// Backs the start of a hole, or all of it.
 static CUresult fill(int device, gs_mapping *hole) {
-  hole->end = GS_MIN(hole->end, hole->begin + longest_mapping);
+  uint64_t longest =
+      gs_capacity_when_crowded(0) / (bytes_on_host ? WHEN_STREAMING : MAPPINGS_A_DEVICE);
+  hole->end = GS_MIN(hole->end, hole->begin + GS_ROUND_UP(longest + 1, gs_devices.granule));
   if (room_on(device) > 0) {
     hole->end = GS_MIN(hole->end, hole->begin + room_on(device));
     CUresult result = map(device, *hole);

@@ -78,13 +78,12 @@ CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
   if (!has_vacancies)
     gs_vacancy_add((gs_span){window.begin + gs_window_reserved_bytes(), window.end});
   has_vacancies = true;
-  gs_buffer *buffer = GS_NEW(gs_buffer, 1);
+  gs_buffer *buffer = gs_zeroed(1, sizeof *buffer + (gs_devices.count + 1) * sizeof(gs_hazards));
   if (!gs_buffers_have_room(size) || !place(buffer, size)) {
     free(buffer);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   gs_range_reset((gs_range){buffer, buffer->span});
-  buffer->hazards = GS_NEW(gs_hazards, gs_devices.count + 1);
   RB_INSERT(buffer_tree, &buffers, buffer);
   used_bytes += size;
   backing_bytes += backing_of(size);
@@ -119,19 +118,27 @@ static void release_in_time(gs_span span) {
   }
 }
 
+/// Whether the granules that it and its margins touch stay in use.
+static bool shares_its_granule(gs_buffer *buffer) {
+  const gs_buffer *before = RB_PREV(buffer_tree, &buffers, buffer);
+  const gs_buffer *after = RB_NEXT(buffer_tree, &buffers, buffer);
+  return before && after && after->span.begin - before->span.end < (uint64_t)GS_MARGIN;
+}
+
 void gs_buffer_free(gs_buffer *buffer) {
+  bool is_among_others = shares_its_granule(buffer);
   RB_REMOVE(buffer_tree, &buffers, buffer);
   version++;
   gs_hazards_free(gs_hazards_of(buffer, GS_STORE_DEVICE));
   GS_EACH_DEVICE (device)
     gs_hazards_free(gs_hazards_of(buffer, device));
-  release_in_time(buffer->span);
+  if (!is_among_others)
+    release_in_time(buffer->span);
   gs_vacancy_add(buffer->reserved);
   backing_bytes -= backing_of(buffer->span.end - buffer->span.begin);
   used_bytes -= buffer->span.end - buffer->span.begin;
   gs_map_free(&buffer->holders);
   arrfree(buffer->seals);
-  free(buffer->hazards);
   free(buffer);
 }
 

@@ -12,13 +12,13 @@
 #define GS_MARGIN ((int64_t)gs_devices.granule / 2)
 
 typedef struct gs_buffer {
+  RB_ENTRY(gs_buffer) node; ///< In one cache line with its key.
   gs_span span;
   gs_span reserved; ///< With the gap before it and the padding after it.
   gs_map holders;   ///< Maps and sets count bytes from the buffer's start.
   uint64_t losses;  ///< Counts the times that a device may have ceased to hold some bytes.
   struct gs_seal *seals;
-  gs_hazards *hazards; ///< For gs_hazards_of.
-  RB_ENTRY(gs_buffer) node;
+  gs_hazards hazards[]; ///< For gs_hazards_of.
 } gs_buffer;
 
 /// A span inside one buffer.

@@ -3,15 +3,20 @@
 #include "runtime/device/devices.h"
 #include "support/array.h"
 
-// What the host spends on one part with two halo copies: queued call by call, set in a // graph
-// once it is planned, and in a graph that is only launched again.
-static const double seconds_per_part = 17e-6, in_a_graph = 2e-6, in_a_replay = 0.4e-6;
+static const double seconds_per_part = GS_USUAL_SECONDS_A_PART + GS_SECONDS_TO_QUEUE_A_PART;
+// Instead of its calls: in a graph that is updated, in a short one, and in one that is launched as
+// it is.
+static const double in_a_long_graph = 4e-6, in_a_graph = 2e-6, in_a_replay = 0.4e-6;
 static const double seconds_per_call = 5e-6;
 
-static double cost_of_a_part(const gs_launch *launch) {
+static double cost_of_queuing(const gs_launch *launch) {
   if (!launch->is_batched)
-    return seconds_per_part;
-  return launch->tactic.devices ? in_a_replay : in_a_graph + launch->seconds_a_part;
+    return GS_SECONDS_TO_QUEUE_A_PART;
+  return launch->tactic.devices ? in_a_replay : launch->is_pipelined ? in_a_long_graph : in_a_graph;
+}
+
+static double cost_of_a_part(const gs_launch *launch) {
+  return cost_of_queuing(launch) + (launch->tactic.devices ? 0 : launch->seconds_a_part);
 }
 
 double gs_cost_of_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
@@ -47,7 +52,7 @@ double gs_cost_of_waiting(int parts) {
 }
 
 double gs_cost_of_merging(const gs_launch *launch, int copies) {
-  return copies * seconds_per_call * cost_of_a_part(launch) / seconds_per_part;
+  return copies * seconds_per_call * cost_of_queuing(launch) / GS_SECONDS_TO_QUEUE_A_PART;
 }
 
 double gs_cost_of_a_copy_in_bytes(void) {

@@ -3,6 +3,10 @@
 
 #include "runtime/plan/request.h"
 
+/// What the host spends on one part with two halo copies: on its plan, and on its calls.
+#define GS_USUAL_SECONDS_A_PART 3e-6
+#define GS_SECONDS_TO_QUEUE_A_PART 14e-6
+
 /// The instructions that take as long as these blocks do.
 double gs_cost_of_blocks(gs_evaluator *evaluator, const gs_blocks *blocks);
 

@@ -5,7 +5,7 @@
 #include "support/array.h"
 
 static const int depths[] = {1, 4, 8, 16};
-enum { DEPTHS = GS_COUNT(depths), ON_ONE = DEPTHS, ON_FEWER };
+enum { DEPTHS = GS_COUNT(depths) };
 
 // In a graph: a kernel's start, an exchange between neighbours, and a fork and join of all devices.
 static const double start_seconds = 2e-6, exchange_seconds = 8e-6, fork_seconds = 12e-6;
@@ -32,46 +32,49 @@ static double gain_of_splitting(const gs_loop_facts *facts, int depth) {
          fork_seconds / facts->batch_size;
 }
 
-/// What the depth could gain at most. A loop that is split climbs to a neighbouring one.
-static double gain_of_depth(const gs_loop_facts *facts, int index) {
-  int deepest = facts->may_deepen ? depth_index((gs_tactic){0, (int)facts->batch_size / 2}) : 0;
-  int now = depth_index(facts->best);
-  if (facts->devices == 1)
-    return index == GS_MIN(1, deepest) ? gain_of_splitting(facts, depths[index]) : 0;
-  if (index == now && !facts->best.devices &&
-      (!facts->is_settled || facts->devices < gs_devices.count))
-    return GS_MIN(facts->seconds / 2, facts->seconds - whole_seconds(facts) / gs_devices.count);
-  if (index > deepest || (index != now - 1 && index != now + 1))
-    return 0;
-  return GS_MIN(facts->seconds / 3, exchange_seconds / depths[GS_MIN(index, now)]);
-}
-
-static void consider(gs_trial *first, const gs_loop_facts *facts, gs_tactic tactic, int kind,
+static void consider(gs_trial *first, const gs_loop_facts *facts, int devices, int index,
                      double gain) {
-  if (facts->tried >> kind & 1 || gain < smallest_gain * facts->seconds)
+  uint64_t bit = gs_tactic_bit((gs_tactic){devices, depths[index]});
+  if (facts->tried & bit || gain < smallest_gain * facts->seconds)
     return;
-  double cost = setup_seconds + setup_seconds_a_part * facts->batch_size * tactic.devices;
+  double cost = setup_seconds + setup_seconds_a_part * facts->batch_size * devices;
   // It may have to move back, and may be slow while it lasts.
-  if (tactic.devices != facts->devices)
-    cost += gs_cost_of_moving(2 * facts->bytes, tactic.devices) +
-            facts->trial_size * facts->seconds * facts->devices / (2.0 * tactic.devices);
+  if (devices != facts->devices)
+    cost += gs_cost_of_moving(2 * facts->bytes, devices) +
+            facts->trial_size * facts->seconds * facts->devices / (2.0 * devices);
   double due_after = cost * facts->seconds / gain;
   if (!first->bit || due_after < first->due_after)
-    *first = (gs_trial){tactic, 1U << kind, due_after};
+    *first = (gs_trial){{devices, depths[index]}, bit, due_after};
+}
+
+/// A loop that is split climbs to a neighbouring tactic. Each gain is the most that it could bring.
+static void consider_neighbours(gs_trial *first, const gs_loop_facts *facts, int deepest) {
+  int now = depth_index(facts->best), devices = facts->devices;
+  double share = whole_seconds(facts) / devices, overhead = facts->seconds - share;
+  for (int index = GS_MAX(now - 1, 0); index <= GS_MIN(now + 1, deepest); index++)
+    if (index != now)
+      consider(first, facts, devices, index,
+               GS_MIN(facts->seconds / 3, exchange_seconds / depths[GS_MIN(index, now)]));
+  if (devices < gs_devices.count || (!facts->best.devices && !facts->is_settled))
+    consider(first, facts, gs_devices.count, now,
+             GS_MIN(facts->seconds / 2, facts->seconds - whole_seconds(facts) / gs_devices.count));
+  // Half the devices double each one's work, and halve the cost of keeping them in step.
+  if (devices >= 4)
+    consider(first, facts, devices / 2, now, overhead / 2 - share);
+  consider(first, facts, 1, 0, facts->seconds - whole_seconds(facts));
 }
 
 gs_trial gs_next_trial(const gs_loop_facts *facts) {
   gs_trial first = {0};
-  int devices = facts->best.devices > 1 ? facts->best.devices : gs_devices.count;
-  for (int i = 0; i < DEPTHS; i++)
-    consider(&first, facts, (gs_tactic){devices, depths[i]}, i, gain_of_depth(facts, i));
-  if (facts->devices == 1)
-    return first;
-  consider(&first, facts, (gs_tactic){1, 1}, ON_ONE, facts->seconds - whole_seconds(facts));
-  // Half the devices double each one's work, and halve the cost of keeping them in step.
-  double share = whole_seconds(facts) / devices;
-  if (devices >= 4)
-    consider(&first, facts, (gs_tactic){devices / 2, facts->best.halo_depth},
-             ON_FEWER + __builtin_clz(devices) % 8, (facts->seconds - share) / 2 - share);
+  int deepest = facts->may_deepen ? depth_index((gs_tactic){0, (int)facts->batch_size / 2}) : 0;
+  int index = GS_MIN(1, deepest);
+  if (facts->devices > 1)
+    consider_neighbours(&first, facts, deepest);
+  else
+    consider(&first, facts, gs_devices.count, index, gain_of_splitting(facts, depths[index]));
   return first;
+}
+
+uint64_t gs_tactic_bit(gs_tactic tactic) {
+  return (uint64_t)1 << (__builtin_clz(tactic.devices) % 8 * DEPTHS + depth_index(tactic));
 }

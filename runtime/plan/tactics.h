@@ -15,15 +15,18 @@ typedef struct gs_loop_facts {
   int devices;       ///< That it uses under the best tactic.
   bool is_settled;   ///< All its plans are, under that tactic.
   bool may_deepen;
-  unsigned tried; ///< A bit for each kind of trial.
+  uint64_t tried; ///< By gs_tactic_bit.
 } gs_loop_facts;
 
 typedef struct gs_trial {
   gs_tactic tactic;
-  unsigned bit;
+  uint64_t bit;
   /// When the loop has run this long, the time that the tactic could have saved pays for its trial.
   double due_after;
 } gs_trial;
 
 /// The trial that is due first. Its bit is 0 if none is worth making.
 gs_trial gs_next_trial(const gs_loop_facts *facts);
+
+/// For a tactic that names its devices.
+uint64_t gs_tactic_bit(gs_tactic tactic);

@@ -1,6 +1,10 @@
 // How grids are cut, and what that moves.
 #include "tests/runtime/fixture.h"
 
+extern "C" {
+#include "runtime/device/devices.h"
+}
+
 #include <algorithm>
 
 namespace {
@@ -44,6 +48,8 @@ TEST_F(Layout, AFlatKernelAndATiledOneKeepDataInPlace) {
 
 TEST_F(Layout, SharesFollowTheBlocksThatWork) {
   constexpr unsigned rows = 1024, idle = 768;
+  // On a GPU, blocks as light as these take as long idle as busy.
+  gs_devices.instructions_a_block = 0;
   std::vector<uint64_t> before = blocksRun();
   EXPECT_EQ(run("below_row", {{1, rows, 1}, {32, 1, 1}}, upload(Words(size_t{rows} * 32)), idle),
             "split");

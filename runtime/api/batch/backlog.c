@@ -56,6 +56,7 @@ static CUresult run_waiting(void) {
   if (result == CUDA_SUCCESS)
     gs_tuner_observe(&waiting);
   waiting.follows_full = waiting.is_full;
+  waiting.was_replayed = false;
   GS_CLEAR(waiting.tasks);
   GS_CLEAR(waiting.arguments);
   GS_CLEAR(waiting.results);
@@ -77,6 +78,12 @@ CUresult gs_backlog_flush(void) {
   if (last && has_paused())
     last->pauses_at = arrlen(waiting.tasks);
   return run_waiting();
+}
+
+void gs_backlog_flush_if_due(void) {
+  if (!waiting.follows_full ||
+      gs_queue_query(waiting.stream->lanes[0]->queue) != CUDA_ERROR_NOT_READY)
+    gs_backlog_flush();
 }
 
 CUresult gs_backlog_turn_to(const gs_stream *stream) {

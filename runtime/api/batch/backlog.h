@@ -16,6 +16,8 @@ CUresult gs_backlog_add_move(CUstream handle, gs_move_task move);
 /// Leaves the program's context current.
 /// A failure is also the session's sticky error, since the calls have already succeeded.
 CUresult gs_backlog_flush(void);
+/// Not while the devices have a full batch to get through, and the rest of this one may yet come.
+void gs_backlog_flush_if_due(void);
 /// Flushes the tasks of any other stream.
 CUresult gs_backlog_turn_to(const gs_stream *stream);
 

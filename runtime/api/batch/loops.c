@@ -32,6 +32,7 @@ void gs_turn_add(gs_turn *total, const gs_turn *turn) {
   total->launches += turn->launches;
   total->most_parts = GS_MAX(total->most_parts, turn->most_parts);
   total->estimate += turn->estimate;
+  total->was_planned |= turn->was_planned;
   total->is_unsettled |= turn->is_unsettled;
   total->may_deepen |= turn->may_deepen;
 }
@@ -81,6 +82,7 @@ static uint64_t tally(const gs_batch *batch) {
       enlist(batch, task);
   }
   turn->batches += shapes != 0;
+  turn->was_planned |= !batch->was_replayed;
   return shapes;
 }
 

@@ -17,7 +17,7 @@ typedef struct gs_loop {
 typedef struct gs_turn {
   int turns, batches, launches, most_parts;
   double estimate; ///< Of its kernels' seconds on one device.
-  bool is_unsettled, may_deepen;
+  bool was_planned, is_unsettled, may_deepen;
 } gs_turn;
 
 void gs_turn_add(gs_turn *total, const gs_turn *turn);

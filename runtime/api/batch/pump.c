@@ -32,7 +32,7 @@ static void flush_if_unchanged(uint64_t seen) {
   gs_lock();
   if (!is_exiting && changes == seen) {
     gs_devices_enter();
-    gs_backlog_flush();
+    gs_backlog_flush_if_due();
   }
   gs_leave(CUDA_SUCCESS);
   end_work();

@@ -91,6 +91,7 @@ static void patch_arguments(recording *entry, const gs_batch *batch) {
 
 static CUresult replay(recording *entry, gs_batch *batch) {
   entry->last_use = ++uses;
+  batch->was_replayed = true;
   if (!GS_SAME(entry->arguments, batch->arguments))
     patch_arguments(entry, batch);
   GS_TRY(gs_tape_play(batch->stream, &entry->tape, true));

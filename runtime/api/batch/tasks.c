@@ -4,7 +4,6 @@
 #include "runtime/memory/copies.h"
 #include "support/array_values.h"
 #include "support/hash.h"
-#include "support/threads.h"
 
 static gs_range range_at(CUdeviceptr address, size_t size) {
   return (gs_range){gs_buffer_at(address), {address, address + size}};
@@ -61,11 +60,6 @@ gs_launch gs_task_request(const gs_batch *batch, const gs_task *task) {
   return request;
 }
 
-/// A moving average that a rare search, or a lost time slice, barely moves.
-static void follow(double *average, double sample) {
-  *average += (GS_MIN(sample, 2 * *average) - *average) / 16;
-}
-
 static CUresult run_launch(gs_batch *batch, const gs_task *task, const gs_plan *given,
                            gs_outcome *outcome) {
   const gs_field *fields = task->kernel->summary->parameters;
@@ -75,13 +69,8 @@ static CUresult run_launch(gs_batch *batch, const gs_task *task, const gs_plan *
   gs_kernel_call call = call_of(task, parameters);
   gs_launch request = gs_task_request(batch, task);
   request.given = given;
-  double start = gs_now();
-  GS_TRY(gs_dispatch(batch->stream->lanes[0]->queue.stream, &call, task->kernel, &request, outcome,
-                     &batch->seals));
-  if (outcome->was_split && gs_is_taping() && !gs_devices.are_emulated)
-    follow(&task->kernel->seconds_a_part,
-           (gs_now() - start) / gs_cut_parts(task->kernel->history.cut));
-  return CUDA_SUCCESS;
+  return gs_dispatch(batch->stream->lanes[0]->queue.stream, &call, task->kernel, &request, outcome,
+                     &batch->seals);
 }
 
 CUresult gs_tasks_run(gs_batch *batch, const gs_tape *tape) {

@@ -35,7 +35,8 @@ typedef struct gs_batch {
   gs_task *tasks;
   char *arguments;         ///< Of all launches, each packed as its summary says.
   gs_task_result *results; ///< Once it has run.
-  gs_seal *seals;          ///< That its plans rested on.
+  bool was_replayed;
+  gs_seal *seals; ///< That its plans rested on.
 } gs_batch;
 
 /// A footprint costs more to work out than a tiny launch does to run. While there is one device and

@@ -5,7 +5,7 @@
 #include "runtime/submit/stopwatch.h"
 #include "support/array.h"
 
-enum { WARM_UP_TURNS = 3, FEWEST_LAUNCHES = 24, SAMPLES = 2 };
+enum { MOST_WARM_UP_TURNS = 6, FEWEST_LAUNCHES = 24, SAMPLES = 2 };
 static const double shortest_sample = 2e-3;
 // A tactic replaces the best if it takes less than this share of its time.
 static const double clear_win = 0.98;
@@ -48,6 +48,9 @@ static void conclude(gs_loop *loop, const gs_turn *lap) {
   gs_loop_facts *facts = &loop->facts;
   if (lap->most_parts == 1)
     facts->whole = timing.seconds;
+  // A settled estimate has done as the tactic would.
+  if (!lap->is_unsettled && (!loop->tactic.devices || loop->tactic.devices == lap->most_parts))
+    facts->tried |= gs_tactic_bit((gs_tactic){lap->most_parts, loop->tactic.halo_depth});
   if (facts->seconds == 0 || timing.seconds < clear_win * facts->seconds) {
     facts->best = loop->tactic;
     facts->seconds = timing.seconds;
@@ -63,17 +66,17 @@ static void conclude(gs_loop *loop, const gs_turn *lap) {
   stop_timing();
 }
 
-static bool is_long_enough(const gs_loop *loop, const gs_turn *lap) {
+static bool is_long_enough(const gs_loop *loop, const gs_turn *lap, const gs_turn *latest) {
   if (timing.laps == 0)
     return lap->launches >= FEWEST_LAUNCHES &&
-           (lap->turns >= WARM_UP_TURNS || lap->most_parts == 1);
+           (!latest->was_planned || lap->turns >= MOST_WARM_UP_TURNS || lap->most_parts == 1);
   double seconds = loop->facts.seconds > 0 ? loop->facts.seconds * lap->launches : lap->estimate;
   return lap->launches >= FEWEST_LAUNCHES && seconds >= shortest_sample;
 }
 
 static void go_on_timing(gs_loop *loop, const gs_turn *turn, gs_stream *stream) {
   gs_turn_add(&timing.lap, turn);
-  if (!is_long_enough(loop, &timing.lap))
+  if (!is_long_enough(loop, &timing.lap, turn))
     return;
   gs_turn lap = timing.lap;
   double seconds = 0;
