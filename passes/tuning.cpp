@@ -8,6 +8,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Scalar/LICM.h>
@@ -52,6 +53,16 @@ PreservedAnalyses widenWithSign(Function &function, FunctionAnalysisManager &) {
       instruction.eraseFromParent();
     }
   }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+/// ptxas gives the uniform register of `blockIdx * blockDim` to whichever is read first. The size
+/// gets there much sooner than the index.
+PreservedAnalyses readSizesFirst(Function &function, FunctionAnalysisManager &) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
+      if (call->getCalledFunction()->getName().starts_with("llvm.nvvm.read.ptx.sreg.ntid."))
+        instruction.moveBefore(function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
@@ -166,6 +177,7 @@ void registerTuning(PassBuilder &builder) {
   builder.registerOptimizerEarlyEPCallback(adding({{}, keepSumsInRegisters}));
   builder.registerOptimizerLastEPCallback(adding({{}, widenWithSign}));
   builder.registerOptimizerLastEPCallback(adding({{}, branchBack}));
+  builder.registerOptimizerLastEPCallback(adding({{}, readSizesFirst}));
 }
 
 } // namespace gridsplit

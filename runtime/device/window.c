@@ -146,6 +146,17 @@ bool gs_window_has_room(int device, CUdeviceptr begin, CUdeviceptr end) {
   return missing <= room_on(device);
 }
 
+size_t gs_window_alike_bytes(int device, CUdeviceptr address, size_t size) {
+  if (bytes_on_host == 0 || !gs_in_window(address))
+    return size;
+  const gs_mapping *all = mappings[device];
+  for (ptrdiff_t i = first_after(device, address) + 1;
+       i < arrlen(all) && all[i].begin < address + size; i++)
+    if (all[i].is_on_host != all[i - 1].is_on_host)
+      return all[i].begin - address;
+  return size;
+}
+
 const gs_mapping *gs_window_mappings(int device) {
   return mappings[device];
 }

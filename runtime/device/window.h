@@ -25,6 +25,10 @@ CUresult gs_window_back(int device, CUdeviceptr begin, CUdeviceptr end);
 /// Whether that would take only the device's own memory.
 bool gs_window_has_room(int device, CUdeviceptr begin, CUdeviceptr end);
 
+/// How many of `size` bytes are, like the first, all in host memory or all not. The driver takes a
+/// whole copy to be where its first byte is.
+size_t gs_window_alike_bytes(int device, CUdeviceptr address, size_t size);
+
 /// A sorted stb_ds array, which lasts until the device's backing changes.
 const gs_mapping *gs_window_mappings(int device);
 /// Of the device's own memory.
