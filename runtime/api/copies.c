@@ -94,8 +94,7 @@ static CUresult run(CUstream handle, bool blocking, const transfer *work) {
 }
 
 static CUresult queue_linear(const transfer *work, CUstream stream) {
-  return gs_queue_copy((gs_queue){0, stream}, work->to.span.begin, 0, work->from.span.begin,
-                       work->bytes);
+  return gs_driver.cuMemcpyAsync(work->to.span.begin, work->from.span.begin, work->bytes, stream);
 }
 
 /// A stray device pointer must not pass for pageable memory, which the driver would follow.
@@ -110,8 +109,6 @@ static CUresult queue_download(const transfer *work, CUstream stream) {
 }
 
 static CUresult queue_on_device(const transfer *work, CUstream stream) {
-  if (work->is_linear)
-    return queue_linear(work, stream);
   return gs_driver.cuMemcpyDtoDAsync(work->to.span.begin, work->from.span.begin, work->bytes,
                                      stream);
 }

@@ -3,13 +3,16 @@
 #include "runtime/api/inspection.h"
 #include "runtime/api/session.h"
 #include "runtime/device/capacity.h"
+#include "runtime/device/window.h"
 #include "runtime/memory/eviction.h"
 #include "runtime/plan/indirect.h"
 #include "runtime/plan/tiles.h"
 #include "support/array.h"
 
 // One coming in, one running, one going out, and room for the granules at their edges.
-enum { TILES_A_DEVICE = 4 };
+enum { TILES_IN_FLIGHT = 4 };
+// Smaller tiles would leave more room for those that stay, and cost more in calls than that saves.
+enum { SMALLEST_TILE = 32 << 20 };
 // A tile that is no smaller than this part of its parent will not get much smaller.
 static const double least_gain = 0.9;
 
@@ -28,22 +31,29 @@ typedef struct streaming {
   gs_parts_job job;
   const gs_launch *launch;
   gs_evaluator evaluator;
-  bool inspects, goes_backwards, has_begun;
+  bool inspects, has_begun;
+  uint64_t start; ///< By gs_window_latest_use.
+  uint64_t bytes_run[GS_MAX_DEVICES];
   pending *stacks[GS_MAX_DEVICES];
 } streaming;
+
+static uint64_t largest_tile(int device) {
+  uint64_t most = gs_capacity_when_crowded(device) / TILES_IN_FLIGHT;
+  return GS_MAX(most / 2, GS_MIN(most, SMALLEST_TILE));
+}
 
 /// Puts the halves on the device's stack instead, if the split is too large and that would help.
 static bool put_off(streaming *work, pending box, const gs_split *split, int stage) {
   int device = split->parts->device;
   size own = {gs_split_backing_bytes(split), stage};
   gs_blocks halves[2];
-  if (own.bytes <= gs_capacity_when_crowded(device) / TILES_A_DEVICE ||
+  if (own.bytes <= largest_tile(device) ||
       (box.of_parent.stage == stage &&
        (double)own.bytes > least_gain * (double)box.of_parent.bytes) ||
       !gs_tile_halve(work->launch, &work->evaluator, box.blocks, halves))
     return false;
-  arrput(work->stacks[device], ((pending){halves[!work->goes_backwards], own}));
-  arrput(work->stacks[device], ((pending){halves[work->goes_backwards], own}));
+  arrput(work->stacks[device], ((pending){halves[1], own}));
+  arrput(work->stacks[device], ((pending){halves[0], own}));
   return true;
 }
 
@@ -72,17 +82,28 @@ static bool inspect(streaming *work, pending box, gs_split *tile) {
   return !is_put_off;
 }
 
+/// A device's first tiles are not written back, and eviction spares what it would have to spill.
+/// So they are still there at the next launch.
+static CUresult send_out(streaming *work, const gs_split *tile) {
+  int device = tile->parts->device;
+  uint64_t staying = gs_capacity_when_crowded(device) - TILES_IN_FLIGHT * largest_tile(device);
+  bool was_staying = work->bytes_run[device] <= staying;
+  if ((work->bytes_run[device] += gs_split_backing_bytes(tile)) <= staying)
+    return CUDA_SUCCESS;
+  GS_TRY(was_staying ? gs_write_back_unused(work->job.stream, device, work->start) : CUDA_SUCCESS);
+  GS_EACH (area, tile->parts->footprint.areas)
+    GS_TRY(gs_write_back(work->job.stream, device, area->buffer, area->writes));
+  return CUDA_SUCCESS;
+}
+
 static CUresult run_tile(streaming *work, const gs_split *tile) {
   gs_parts_job job = work->job;
   job.split = tile;
   GS_TRY(gs_parts_prepare(&job));
   GS_TRY(gs_parts_run(&job));
   work->has_begun = true;
-  GS_EACH (area, tile->parts->footprint.areas) {
-    CUresult result = gs_write_back(job.stream, tile->parts->device, area->buffer, area->writes);
-    GS_TRY(result == CUDA_ERROR_OUT_OF_MEMORY ? CUDA_SUCCESS : result);
-  }
-  return CUDA_SUCCESS;
+  CUresult result = send_out(work, tile);
+  return result == CUDA_ERROR_OUT_OF_MEMORY ? CUDA_SUCCESS : result;
 }
 
 static CUresult run_next_tile(streaming *work, int device) {
@@ -119,10 +140,7 @@ static bool writes_variables(const gs_summary *summary) {
 }
 
 CUresult gs_stream_tiles(gs_parts_job job, const gs_launch *launch) {
-  // Each launch starts at the end where the one before left its last tiles.
-  static bool goes_backwards;
-  streaming work = {.job = job, .launch = launch, .goes_backwards = goes_backwards};
-  goes_backwards = !goes_backwards;
+  streaming work = {.job = job, .launch = launch, .start = gs_window_latest_use()};
   gs_evaluator_init(&work.evaluator, launch->summary, launch->grid, launch->block,
                     launch->arguments);
   work.inspects = needs_inspecting(&work);

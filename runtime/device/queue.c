@@ -1,7 +1,6 @@
 #include "runtime/device/queue.h"
 
 #include "runtime/device/pageable.h"
-#include "runtime/device/window.h"
 #include "support/array.h"
 
 static CUevent *spare_events[GS_MAX_DEVICES];
@@ -41,29 +40,20 @@ CUresult gs_queue_query(gs_queue queue) {
   return gs_driver.cuStreamQuery(queue.stream);
 }
 
-#define EACH_STRETCH(done, step, size, length)                                                     \
-  for (size_t done = 0, step = 0; (done) < (size) && ((step) = (length)); (done) += (step))
-
-static CUresult copy_with_host(gs_queue queue, CUdeviceptr address, char *host, size_t size,
-                               bool uploads) {
-  GS_TRY(gs_device_use(queue.device));
-  EACH_STRETCH (done, step, size,
-                gs_window_alike_bytes(queue.device, address + done, size - done)) {
-    CUdeviceptr own = gs_device_address(queue.device, address + done);
-    GS_TRY(gs_pageable_pays(queue, own, host + done, step)
-               ? gs_pageable_copy(queue, own, host + done, step, uploads)
-           : uploads ? gs_driver.cuMemcpyHtoDAsync(own, host + done, step, queue.stream)
-                     : gs_driver.cuMemcpyDtoHAsync(host + done, own, step, queue.stream));
-  }
-  return CUDA_SUCCESS;
-}
-
 CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_t size) {
-  return copy_with_host(queue, to, (char *)from, size, true);
+  GS_TRY(gs_device_use(queue.device));
+  to = gs_device_address(queue.device, to);
+  return gs_pageable_pays(queue, to, from, size)
+             ? gs_pageable_copy(queue, to, (void *)from, size, true)
+             : gs_driver.cuMemcpyHtoDAsync(to, from, size, queue.stream);
 }
 
 CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size) {
-  return copy_with_host(queue, from, to, size, false);
+  GS_TRY(gs_device_use(queue.device));
+  from = gs_device_address(queue.device, from);
+  return gs_pageable_pays(queue, from, to, size)
+             ? gs_pageable_copy(queue, from, to, size, false)
+             : gs_driver.cuMemcpyDtoHAsync(to, from, size, queue.stream);
 }
 
 bool gs_queue_can_copy_with_host(const gs_box *layout) {
@@ -91,30 +81,19 @@ CUresult gs_queue_copy_with_host(gs_queue queue, CUdeviceptr address, void *host
 
 CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
-  EACH_STRETCH (done, step, size,
-                gs_window_alike_bytes(queue.device, to + done,
-                                      gs_window_alike_bytes(source, from + done, size - done)))
-    GS_TRY(gs_driver.cuMemcpyAsync(gs_device_address(queue.device, to + done),
-                                   gs_device_address(source, from + done), step, queue.stream));
-  return CUDA_SUCCESS;
-}
-
-static CUresult fill(CUstream stream, CUdeviceptr to, unsigned value, int element_size,
-                     size_t size) {
-  if (element_size == 1)
-    return gs_driver.cuMemsetD8Async(to, value, size, stream);
-  if (element_size == 2)
-    return gs_driver.cuMemsetD16Async(to, value, size / 2, stream);
-  return gs_driver.cuMemsetD32Async(to, value, size / 4, stream);
+  return gs_driver.cuMemcpyAsync(gs_device_address(queue.device, to),
+                                 gs_device_address(source, from), size, queue.stream);
 }
 
 CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
                        size_t size) {
   GS_TRY(gs_device_use(queue.device));
-  EACH_STRETCH (done, step, size, gs_window_alike_bytes(queue.device, to + done, size - done))
-    GS_TRY(
-        fill(queue.stream, gs_device_address(queue.device, to + done), value, element_size, step));
-  return CUDA_SUCCESS;
+  to = gs_device_address(queue.device, to);
+  if (element_size == 1)
+    return gs_driver.cuMemsetD8Async(to, value, size, queue.stream);
+  if (element_size == 2)
+    return gs_driver.cuMemsetD16Async(to, value, size / 2, queue.stream);
+  return gs_driver.cuMemsetD32Async(to, value, size / 4, queue.stream);
 }
 
 #define XYZ(size) (size)[0], (size)[1], (size)[2]

@@ -46,18 +46,18 @@ CUresult gs_window_reserve(int device) {
                                        gs_devices.granule, 0, 0);
 }
 
-static CUresult grant(int owner, CUmemLocation reader, gs_mapping range) {
-  CUmemAccessDesc access = {reader, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+static CUresult grant(int owner, int reader, gs_mapping range) {
+  CUmemAccessDesc access = {location_of(reader), CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   return gs_driver.cuMemSetAccess(gs_device_address(owner, range.begin), range.end - range.begin,
                                   &access, 1);
 }
 
+/// The host gets no access to its own memory. With it, the driver copies by CPU, and crashes where
+/// a copy runs on into a device's granules.
 static CUresult grant_all(int device, gs_mapping range) {
-  // The driver may make a copy between host memories with the CPU.
-  GS_TRY(range.is_on_host ? grant(device, host, range) : CUDA_SUCCESS);
   GS_EACH_DEVICE (reader)
     if (reader == device || readers[device] >> reader & 1)
-      GS_TRY(grant(device, location_of(reader), range));
+      GS_TRY(grant(device, reader, range));
   return CUDA_SUCCESS;
 }
 
@@ -146,19 +146,12 @@ bool gs_window_has_room(int device, CUdeviceptr begin, CUdeviceptr end) {
   return missing <= room_on(device);
 }
 
-size_t gs_window_alike_bytes(int device, CUdeviceptr address, size_t size) {
-  if (bytes_on_host == 0 || !gs_in_window(address))
-    return size;
-  const gs_mapping *all = mappings[device];
-  for (ptrdiff_t i = first_after(device, address) + 1;
-       i < arrlen(all) && all[i].begin < address + size; i++)
-    if (all[i].is_on_host != all[i - 1].is_on_host)
-      return all[i].begin - address;
-  return size;
-}
-
 const gs_mapping *gs_window_mappings(int device) {
   return mappings[device];
+}
+
+uint64_t gs_window_latest_use(void) {
+  return uses;
 }
 
 uint64_t gs_window_bytes_on(int device) {
@@ -190,7 +183,7 @@ CUresult gs_window_share(int owner, int reader) {
     return CUDA_SUCCESS;
   GS_TRY(gs_device_use(gs_is_store(owner) ? 0 : owner));
   GS_EACH (range, mappings[owner])
-    GS_TRY(grant(owner, location_of(reader), *range));
+    GS_TRY(grant(owner, reader, *range));
   readers[owner] |= (uint64_t)1 << reader;
   return CUDA_SUCCESS;
 }

@@ -25,12 +25,10 @@ CUresult gs_window_back(int device, CUdeviceptr begin, CUdeviceptr end);
 /// Whether that would take only the device's own memory.
 bool gs_window_has_room(int device, CUdeviceptr begin, CUdeviceptr end);
 
-/// How many of `size` bytes are, like the first, all in host memory or all not. The driver takes a
-/// whole copy to be where its first byte is.
-size_t gs_window_alike_bytes(int device, CUdeviceptr address, size_t size);
-
 /// A sorted stb_ds array, which lasts until the device's backing changes.
 const gs_mapping *gs_window_mappings(int device);
+/// The `last_use` of the mapping that was backed last.
+uint64_t gs_window_latest_use(void);
 /// Of the device's own memory.
 uint64_t gs_window_bytes_on(int device);
 uint64_t gs_window_bytes_on_host(void);

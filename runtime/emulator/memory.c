@@ -41,13 +41,11 @@ bool emu_may_access(const emu_region *region, int device) {
 }
 
 bool emu_may_transfer(CUdeviceptr address, size_t size, int device) {
-  const emu_region *first = emu_region_at(address);
   for (const emu_region *region = NULL; (region = emu_region_at(address));) {
     // The driver stages copies of ordinary allocations itself, but not of mappings.
     if (region->kind != EMU_MAPPING)
       return size <= region->end - address;
-    // The real driver can crash on a copy that runs from host memory on into a device's.
-    if (!emu_may_access(region, device) || emu_is_on_device(region) != emu_is_on_device(first))
+    if (!emu_may_access(region, device))
       return false;
     if (size <= region->end - address)
       return true;

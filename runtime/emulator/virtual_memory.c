@@ -153,9 +153,8 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
 static CUresult set_access(emu_region *region, const CUmemAccessDesc *access) {
   int device = device_of(access->location);
   EMU_TRY(check_location(access->location));
-  // The runtime has no business there, so the host gets its rights in name only.
-  if (device == EMU_HOST)
-    return region->device == EMU_HOST ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+  // On a GPU, that makes memsets of the memory fail and some copies crash.
+  EMU_REQUIRE(device != EMU_HOST, NOT_SUPPORTED);
   EMU_REQUIRE(access->flags != CU_MEM_ACCESS_FLAGS_PROT_READ, NOT_SUPPORTED);
   region->rights &= ~((uint64_t)1 << device);
   if (access->flags == CU_MEM_ACCESS_FLAGS_PROT_NONE)

@@ -68,7 +68,9 @@ static bool place(gs_buffer *buffer, size_t size) {
     return false;
   uint64_t begin = GS_ROUND_UP(vacancy.begin, unit) + gap;
   buffer->span = (gs_span){begin, begin + size};
-  buffer->reserved = (gs_span){vacancy.begin, begin + padded};
+  // What is too short for any buffer goes with this one.
+  bool is_last = vacancy.end - (begin + padded) < (uint64_t)2 * ALIGNMENT;
+  buffer->reserved = (gs_span){vacancy.begin, is_last ? vacancy.end : begin + padded};
   gs_vacancy_add((gs_span){buffer->reserved.end, vacancy.end});
   return true;
 }

@@ -120,17 +120,30 @@ CUresult gs_write_back(gs_stream *stream, int device, gs_buffer *buffer, const g
   return result;
 }
 
+static CUresult write_back_span(gs_stream *stream, int device, gs_span span) {
+  for (gs_range range; gs_next_range(&span, &range);) {
+    gs_map set = gs_range_set(range);
+    CUresult result = gs_write_back(stream, device, range.buffer, set);
+    gs_map_free(&set);
+    GS_TRY(result);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult gs_write_back_unused(gs_stream *stream, int device, uint64_t since) {
+  // A spill may back some of the device too, so the mappings are looked up afresh.
+  for (ptrdiff_t i = 0; i < arrlen(gs_window_mappings(device)); i++) {
+    const gs_mapping *mapping = &gs_window_mappings(device)[i];
+    if (mapping->last_use <= since)
+      GS_TRY(write_back_span(stream, device, span_of(mapping)));
+  }
+  return CUDA_SUCCESS;
+}
+
 static CUresult evict(gs_stream *stream, int device, gs_span span) {
   // Room for one buffer's bytes can be made at the cost of another's, so it is checked at the end.
-  for (int attempt = 0; attempt < 2 && has_only_copy(device, span); attempt++) {
-    gs_range range;
-    for (gs_span rest = span; gs_next_range(&rest, &range);) {
-      gs_map set = gs_range_set(range);
-      CUresult result = gs_write_back(stream, device, range.buffer, set);
-      gs_map_free(&set);
-      GS_TRY(result);
-    }
-  }
+  for (int attempt = 0; attempt < 2 && has_only_copy(device, span); attempt++)
+    GS_TRY(write_back_span(stream, device, span));
   if (has_only_copy(device, span))
     return CUDA_ERROR_OUT_OF_MEMORY;
   drop(device, span);

@@ -15,5 +15,8 @@ CUresult gs_make_room_for(gs_stream *stream, int device, const gs_buffer *buffer
 /// Starts to spill what only `device` holds of `set`, so that it can later be dropped at once.
 CUresult gs_write_back(gs_stream *stream, int device, gs_buffer *buffer, const gs_run *set);
 
+/// The same for all that it has not used since gs_window_latest_use gave `since`.
+CUresult gs_write_back_unused(gs_stream *stream, int device, uint64_t since);
+
 /// What it takes to back `spans`, in whole granules.
 uint64_t gs_granule_bytes(const gs_span *spans);

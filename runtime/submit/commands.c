@@ -123,8 +123,7 @@ static CUresult exchange_with_store(gs_stream *stream, int to, gs_use target, in
   GS_TRY(gs_hazards_wait(lane, &target));
   GS_TRY(source.layout
              ? gs_queue_launch(lane->queue, &helper.call)
-             : gs_queue_copy(lane->queue, device == to ? target.begin : gs_place_address(here),
-                             from, source.begin, size));
+             : gs_queue_copy(lane->queue, gs_place_address(here), from, source.begin, size));
   gs_submit_end(lane, (gs_use[]){source, target}, 2);
   *(device == from ? &gs_report.spilled : &gs_report.restored) += size;
   return gs_fence_close(lane->end);
