@@ -50,7 +50,7 @@ static CUresult carry_pattern(int from, int to, bool *intact) {
     result = gs_queue_create(&target, false);
   if (result == CUDA_SUCCESS)
     result = send_pattern(source, target, sent, received);
-  *intact = gs_driver.skips_work || memcmp(sent, received, GS_LINK_TEST_BYTES) == 0;
+  *intact = memcmp(sent, received, GS_LINK_TEST_BYTES) == 0;
   gs_queue_destroy(source);
   gs_queue_destroy(target);
   free(sent);
@@ -67,7 +67,8 @@ static CUresult try_link(int from, int to, bool *intact) {
   GS_TRY(gs_window_back(from, area, area + GS_LINK_TEST_BYTES));
   GS_TRY(gs_window_back(to, area, area + GS_LINK_TEST_BYTES));
   GS_TRY(has_room(from) && has_room(to) ? gs_window_share(from, to) : CUDA_ERROR_OUT_OF_MEMORY);
-  return carry_pattern(from, to, intact);
+  *intact = gs_driver.skips_work;
+  return *intact ? CUDA_SUCCESS : carry_pattern(from, to, intact);
 }
 
 static bool test_link(int from, int to) {

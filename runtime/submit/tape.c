@@ -15,15 +15,9 @@ typedef struct past_use {
 /// One device's reads, or its writes, of one copy of one buffer.
 typedef struct trail {
   int device;
-  bool writes;
   int latest;
+  gs_use hull;
 } trail;
-
-/// The tape's uses of one copy of one buffer.
-typedef struct history {
-  trail *trails;
-  gs_use hulls[2]; ///< Of the reads, and of the writes.
-} history;
 
 typedef struct chain {
   int last;
@@ -33,7 +27,7 @@ typedef struct chain {
 
 static gs_tape *running;
 static past_use *past;
-static history *histories;
+static trail **histories; ///< The trails of each copy that the tape uses.
 static int history_count;
 static chain chains[GS_MAX_DEVICES];
 
@@ -55,12 +49,27 @@ uint64_t gs_tape_id(void) {
   return running->id;
 }
 
+static void widen(gs_use *hull, const gs_use *use) {
+  *hull = (gs_use){.hazards = use->hazards,
+                   .begin = hull->hazards ? GS_MIN(hull->begin, use->begin) : use->begin,
+                   .end = GS_MAX(hull->end, use->end),
+                   .writes = use->writes};
+}
+
+static void add_hull(gs_tape *tape, const trail *trails, bool writes) {
+  gs_use hull = {0};
+  GS_EACH (own, trails)
+    if (own->hull.writes == writes)
+      widen(&hull, &own->hull);
+  if (hull.hazards)
+    arrput(tape->hulls, hull);
+}
+
 gs_tape *gs_tape_stop(void) {
   gs_tape *tape = running;
   running = NULL;
   for (int i = 0; tape && i < 2 * history_count; i++)
-    if (histories[i / 2].hulls[i % 2].hazards)
-      arrput(tape->hulls, histories[i / 2].hulls[i % 2]);
+    add_hull(tape, histories[i / 2], i % 2);
   for (ptrdiff_t i = 0; tape && i < tape->count; i++) {
     tape->outline = gs_hash(tape->outline, (uint64_t)tape->nodes[i].function);
     GS_EACH (earlier, tape->nodes[i].after)
@@ -79,15 +88,13 @@ void gs_tape_free(gs_tape *tape) {
   arrfree(tape->hulls);
 }
 
-static history *history_of(gs_hazards *hazards) {
+static trail **trails_of(gs_hazards *hazards) {
   if (hazards->tape_id != running->id) {
     hazards->tape_id = running->id;
     hazards->tape_entry = history_count++;
     if (history_count > arrlen(histories))
-      arrput(histories, (history){0});
-    history *fresh = &histories[hazards->tape_entry];
-    GS_CLEAR(fresh->trails);
-    *fresh = (history){.trails = fresh->trails};
+      arrput(histories, NULL);
+    GS_CLEAR(histories[hazards->tape_entry]);
   }
   return &histories[hazards->tape_entry];
 }
@@ -129,31 +136,27 @@ static void find_conflicts(conflicts *found, int device, const gs_use *uses, siz
   found->devices = 0;
   found->latest = NO_NODE;
   for (const gs_use *use = uses; use < uses + count; use++)
-    GS_EACH (earlier, history_of(use->hazards)->trails)
-      if (earlier->writes || use->writes)
+    GS_EACH (earlier, *trails_of(use->hazards))
+      if (gs_uses_conflict(&earlier->hull, use))
         search_trail(found, earlier, use, own->passed[earlier->device]);
 }
 
-static trail *trail_of(history *all, int device, bool writes) {
-  GS_EACH (own, all->trails)
-    if (own->device == device && own->writes == writes)
+static trail *trail_of(const gs_use *use, int device) {
+  trail **all = trails_of(use->hazards);
+  GS_EACH (own, *all)
+    if (own->device == device && own->hull.writes == use->writes)
       return own;
-  arrput(all->trails, ((trail){device, writes, NO_NODE}));
-  return &arrlast(all->trails);
+  arrput(*all, ((trail){.device = device, .latest = NO_NODE}));
+  return &arrlast(*all);
 }
 
 static void remember(gs_use use, int device, int node) {
-  history *all = history_of(use.hazards);
-  trail *own = trail_of(all, device, use.writes);
-  gs_use *hull = &all->hulls[use.writes];
+  trail *own = trail_of(&use, device);
   use.layout = NULL;
   arrput(running->uses[node], use);
   arrput(past, ((past_use){use, node, own->latest}));
   own->latest = (int)arrlen(past) - 1;
-  *hull = (gs_use){.hazards = use.hazards,
-                   .begin = hull->hazards ? GS_MIN(hull->begin, use.begin) : use.begin,
-                   .end = GS_MAX(hull->end, use.end),
-                   .writes = use.writes};
+  widen(&own->hull, &use);
 }
 
 static void add_node(chain *own) {
