@@ -1,6 +1,7 @@
 #include "runtime/api/mode.h"
 
 #include "runtime/api/batch/backlog.h"
+#include "runtime/device/capacity.h"
 #include "runtime/memory/coherence.h"
 #include "runtime/memory/variables.h"
 #include "runtime/submit/legacy.h"
@@ -60,7 +61,8 @@ void gs_mode_rest_alone(void) {
 CUresult gs_mode_go_direct(const char *format, ...) {
   if (gs_mode.kind == GS_DIRECT)
     return CUDA_SUCCESS;
-  GS_TRY(gather());
+  // Code that is opened at run time goes ahead whatever this returns.
+  GS_TRY(GS_INSIST(gather()));
   gs_mode.kind = GS_DIRECT;
   gs_devices.follows_program = true;
   va_list arguments;

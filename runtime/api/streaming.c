@@ -99,7 +99,7 @@ static CUresult send_out(streaming *work, const gs_split *tile) {
 static CUresult run_tile(streaming *work, const gs_split *tile) {
   gs_parts_job job = work->job;
   job.split = tile;
-  GS_TRY(gs_parts_prepare(&job));
+  GS_TRY(work->has_begun ? GS_INSIST(gs_parts_prepare(&job)) : gs_parts_prepare(&job));
   GS_TRY(gs_parts_run(&job));
   work->has_begun = true;
   CUresult result = send_out(work, tile);

@@ -8,9 +8,23 @@ typedef struct gs_capacities {
   uint64_t combined;           ///< Of all devices, open or not.
   uint64_t combined_total;     ///< The same with what others have taken, for the program to see.
   uint64_t host;
+  int overdrafts; ///< While there are any, the host may take more than its share.
 } gs_capacities;
 
 extern gs_capacities gs_capacity;
+
+/// Granules and bytes in transit take more room than allocations are charged for. So a call that
+/// must not fail for that is repeated with no limit on the host. It must be safe to repeat.
+#define GS_INSIST(call)                                                                            \
+  ({                                                                                               \
+    CUresult insisted = (call);                                                                    \
+    if (insisted == CUDA_ERROR_OUT_OF_MEMORY) {                                                    \
+      gs_capacity.overdrafts++;                                                                    \
+      insisted = (call);                                                                           \
+      gs_capacity.overdrafts--;                                                                    \
+    }                                                                                              \
+    insisted;                                                                                      \
+  })
 
 /// Call once the devices are known; and then for each as it opens, with its context current.
 CUresult gs_capacity_survey(const gs_settings *settings);

@@ -97,6 +97,17 @@ static uint64_t room_on(int device) {
   return (limit - GS_MIN(limit, bytes_on[device])) / gs_devices.granule * gs_devices.granule;
 }
 
+static bool host_may_take(uint64_t bytes) {
+  static bool has_warned;
+  if (bytes_on_host + bytes <= gs_capacity.host)
+    return true;
+  if (gs_capacity.overdrafts > 0 && !has_warned) {
+    gs_warn("what the program has allocated needs more host memory than GRIDSPLIT_SPILL allows");
+    has_warned = true;
+  }
+  return gs_capacity.overdrafts > 0;
+}
+
 /// Backs the start of a hole, or all of it.
 static CUresult fill(int device, gs_mapping *hole) {
   uint64_t longest =
@@ -110,8 +121,7 @@ static CUresult fill(int device, gs_mapping *hole) {
     gs_capacity_exhausted(device, bytes_on[device]);
   }
   hole->is_on_host = true;
-  return bytes_on_host + (hole->end - hole->begin) <= gs_capacity.host ? map(device, *hole)
-                                                                       : CUDA_ERROR_OUT_OF_MEMORY;
+  return host_may_take(hole->end - hole->begin) ? map(device, *hole) : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 /// The first mapping that ends after `address`.

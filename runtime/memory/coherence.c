@@ -1,5 +1,6 @@
 #include "runtime/memory/coherence.h"
 
+#include "runtime/device/capacity.h"
 #include "runtime/device/window.h"
 #include "runtime/memory/eviction.h"
 #include "runtime/memory/patches.h"
@@ -192,7 +193,12 @@ static CUresult fetch_areas(gs_stream *stream, int device, const gs_footprint *f
 
 CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *footprint,
                            uint64_t batch) {
-  GS_TRY(back(stream, device, footprint));
+  CUresult result = back(stream, device, footprint);
+  // Only what is too large for the device may be refused.
+  if (result == CUDA_ERROR_OUT_OF_MEMORY &&
+      gs_memory_backing_bytes(device, footprint) <= gs_capacity_when_crowded(device))
+    result = GS_INSIST(back(stream, device, footprint));
+  GS_TRY(result);
   return fetch_areas(stream, device, footprint, batch, false);
 }
 

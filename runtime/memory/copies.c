@@ -173,27 +173,28 @@ static gs_range piece_at(gs_range whole, uint64_t offset) {
 
 CUresult gs_memory_upload(gs_stream *stream, gs_range target, const char *source) {
   EACH_PIECE (piece, target)
-    GS_TRY(upload(stream, piece, source + (piece.span.begin - target.span.begin)));
+    GS_TRY(GS_INSIST(upload(stream, piece, source + (piece.span.begin - target.span.begin))));
   return CUDA_SUCCESS;
 }
 
 CUresult gs_memory_download(gs_stream *stream, char *target, bool is_landing, gs_range source) {
   EACH_PIECE (piece, source)
-    GS_TRY(download(stream, target + (piece.span.begin - source.span.begin), is_landing, piece));
+    GS_TRY(GS_INSIST(
+        download(stream, target + (piece.span.begin - source.span.begin), is_landing, piece)));
   return CUDA_SUCCESS;
 }
 
 CUresult gs_memory_copy(gs_stream *stream, gs_range target, gs_range source) {
   uint64_t distance = target.span.begin - source.span.begin;
   EACH_PIECE (piece, source)
-    GS_TRY(copy(stream,
-                (gs_range){target.buffer, {piece.span.begin + distance, piece.span.end + distance}},
-                piece));
+    GS_TRY(GS_INSIST(copy(
+        stream, (gs_range){target.buffer, {piece.span.begin + distance, piece.span.end + distance}},
+        piece)));
   return CUDA_SUCCESS;
 }
 
 CUresult gs_memory_fill(gs_stream *stream, gs_range target, unsigned value, int element_size) {
   EACH_PIECE (piece, target)
-    GS_TRY(fill(stream, piece, value, element_size));
+    GS_TRY(GS_INSIST(fill(stream, piece, value, element_size)));
   return CUDA_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include "runtime/submit/scratch.h"
 
+#include "runtime/device/capacity.h"
 #include "runtime/device/links.h"
 #include "runtime/device/window.h"
 #include "support/array.h"
@@ -22,7 +23,7 @@ CUresult gs_scratch_take(int device, size_t size, gs_use *use) {
   CUdeviceptr begin = gs_devices.at[0].window + offset;
   *use = (gs_use){.hazards = &hazards[device], .begin = begin, .end = begin + size, .writes = true};
   taken[device] += GS_ROUND_UP(size, ALIGNMENT);
-  return gs_window_back(device, use->begin, use->end);
+  return GS_INSIST(gs_window_back(device, use->begin, use->end));
 }
 
 void gs_scratch_finish(int device) {

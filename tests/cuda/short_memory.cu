@@ -131,6 +131,25 @@ static void refusalAlone() {
   EXPECT(download(cells, count) == counting(0, count) && download(tickets, 1) == Words(1));
 }
 
+/// Whatever was granted can be used, up to the last byte.
+static void brimAlone() {
+  size_t count = wordsIn(0.3) | 1;
+  std::vector<unsigned *> buffers;
+  for (unsigned *next; cudaMalloc(&next, count * sizeof *next) == cudaSuccess;)
+    buffers.push_back(next);
+  EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation && buffers.size() > 2);
+  for (unsigned *buffer : buffers)
+    CHECK(cudaMemset(buffer, 1, count * sizeof *buffer));
+  CHECK(cudaMemcpy(buffers[0], counting(0, count).data(), count * sizeof(unsigned),
+                   cudaMemcpyHostToDevice));
+  for (size_t i = 1; i < buffers.size(); i++) {
+    reverseAll(buffers[i - 1], buffers[i], count, 1);
+    CHECK(cudaGetLastError());
+  }
+  for (size_t i = 0; i < buffers.size(); i += 2)
+    EXPECT(download(buffers[i], count) == counting(i, count));
+}
+
 static void reuseAlone() {
   for (unsigned round = 0; round < 40; round++) {
     size_t count = wordsIn(0.1) + round;
@@ -149,5 +168,6 @@ int main(int argc, char **argv) {
                    {"whole", wholeLaunches},
                    {"gathering", gathering},
                    {"refusal-alone", refusalAlone},
+                   {"brim-alone", brimAlone},
                    {"reuse-alone", reuseAlone}});
 }
