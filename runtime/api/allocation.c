@@ -9,6 +9,7 @@
 #include "runtime/device/pageable.h"
 #include "runtime/device/window.h"
 #include "runtime/memory/coherence.h"
+#include "runtime/memory/eviction.h"
 #include "runtime/report.h"
 #include "runtime/submit/holds.h"
 #include "support/array.h"
@@ -150,6 +151,16 @@ static CUresult free_outside_window(CUdeviceptr address) {
   return CUDA_SUCCESS;
 }
 
+/// Memory counts as short while any is on the host, which forces splits and prevents batches.
+static CUresult leave_host_if_roomy(void) {
+  if (gs_window_bytes_on_host() == 0 || !gs_is_tracking() ||
+      gs_buffers_backing_bytes() > gs_capacity_when_crowded(0) / 4 * 3 || !gs_holds_are_over_now())
+    return CUDA_SUCCESS;
+  GS_TRY(gs_memory_gather());
+  gs_drop_host_copies();
+  return CUDA_SUCCESS;
+}
+
 CUresult gs_api_free(CUdeviceptr address) {
   if (!gs_in_window(address))
     return free_outside_window(address);
@@ -158,7 +169,7 @@ CUresult gs_api_free(CUdeviceptr address) {
   if (!buffer)
     return CUDA_ERROR_INVALID_VALUE;
   gs_buffer_free(buffer);
-  return CUDA_SUCCESS;
+  return leave_host_if_roomy();
 }
 
 CUresult gs_api_address_range(CUdeviceptr *base, size_t *size, CUdeviceptr address) {

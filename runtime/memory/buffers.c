@@ -52,9 +52,13 @@ static uint64_t backing_of(size_t size) {
                                    : GS_ROUND_UP(size, gs_devices.granule) + 2 * gs_devices.granule;
 }
 
-bool gs_buffers_would_crowd(size_t more) {
+uint64_t gs_buffers_backing_bytes(void) {
   // Small buffers have margins too, if only as a whole.
-  uint64_t bytes = backing_bytes + (more ? backing_of(more) : 0) + 2 * gs_devices.granule;
+  return backing_bytes + 2 * gs_devices.granule;
+}
+
+bool gs_buffers_would_crowd(size_t more) {
+  uint64_t bytes = gs_buffers_backing_bytes() + (more ? backing_of(more) : 0);
   return gs_devices.at[0].window && (bytes > gs_capacity.of[0] || gs_window_bytes_on_host() > 0);
 }
 

@@ -50,6 +50,8 @@ void gs_range_reset(gs_range range);
 uint64_t gs_buffers_version(void);
 void gs_buffers_note_eviction(void);
 uint64_t gs_buffers_bytes(void);
+/// What one device would need to hold them all.
+uint64_t gs_buffers_backing_bytes(void);
 /// Whether the program may allocate this much more.
 bool gs_buffers_have_room(size_t more);
 

@@ -107,6 +107,14 @@ static void make_room_on_host(uint64_t bytes) {
     drop(GS_STORE_DEVICE, victim);
 }
 
+void gs_drop_host_copies(void) {
+  gs_span victim;
+  GS_EACH_DEVICE (device)
+    while (find_victim(device, (choice){.is_on_host = true}, &victim))
+      drop(device, victim);
+  make_room_on_host(gs_capacity.host);
+}
+
 CUresult gs_write_back(gs_stream *stream, int device, gs_buffer *buffer, const gs_run *set) {
   gs_map only = gs_map_select(buffer->holders, set, gs_holders_if_only, device);
   CUresult result = CUDA_SUCCESS;

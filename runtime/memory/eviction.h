@@ -18,5 +18,8 @@ CUresult gs_write_back(gs_stream *stream, int device, gs_buffer *buffer, const g
 /// The same for all that it has not used since gs_window_latest_use gave `since`.
 CUresult gs_write_back_unused(gs_stream *stream, int device, uint64_t since);
 
+/// Frees all host memory that holds no only copy.
+void gs_drop_host_copies(void);
+
 /// What it takes to back `spans`, in whole granules.
 uint64_t gs_granule_bytes(const gs_span *spans);

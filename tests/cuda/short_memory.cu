@@ -150,6 +150,18 @@ static void brimAlone() {
     EXPECT(download(buffers[i], count) == counting(i, count));
 }
 
+/// A large buffer pushes a small one out to the host, and is then freed.
+static void reliefAlone() {
+  enum { COUNT = 600 };
+  size_t bytes = wordsInAll(3) * sizeof(unsigned);
+  unsigned *a = upload(counting(0, COUNT)), *b = upload(Words(COUNT));
+  void *large = nullptr;
+  CHECK(cudaMalloc(&large, bytes) || cudaMemset(large, 1, bytes) || cudaFree(large));
+  reverseAll(a, b, COUNT, 1);
+  reverseAll(b, a, COUNT, 1);
+  EXPECT(download(a, COUNT) == counting(2, COUNT));
+}
+
 static void reuseAlone() {
   for (unsigned round = 0; round < 40; round++) {
     size_t count = wordsIn(0.1) + round;
@@ -169,5 +181,6 @@ int main(int argc, char **argv) {
                    {"gathering", gathering},
                    {"refusal-alone", refusalAlone},
                    {"brim-alone", brimAlone},
+                   {"relief-alone", reliefAlone},
                    {"reuse-alone", reuseAlone}});
 }
