@@ -226,7 +226,8 @@ static CUresult review_variables(launch *work) {
 
 static void explain_shortage(const launch *work) {
   const gs_kernel_record *record = work->kernel->record;
-  const char *reason = gs_tiling_obstacle(&work->request, &work->plan);
+  const char *reason = gs_holds_are_over_now() ? gs_tiling_obstacle(&work->request, &work->plan)
+                                               : "a host function had not ended";
   gs_warn("out of memory: %s needs %" PRIu64 " bytes on one device, which has %" PRIu64
           ", and the host may take %" PRIu64
           " in all (GRIDSPLIT_SPILL). It was not cut smaller: %s",

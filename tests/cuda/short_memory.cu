@@ -2,7 +2,10 @@
 // DEVICE_BYTES is the memory of one device, and DEVICES their number.
 #include "expect.h"
 
+#include <atomic>
 #include <cstdlib>
+#include <dlfcn.h>
+#include <thread>
 
 static size_t number(const char *name) {
   const char *text = getenv(name);
@@ -162,6 +165,34 @@ static void reliefAlone() {
   EXPECT(download(a, COUNT) == counting(2, COUNT));
 }
 
+/// Code that is opened at run time cannot be refused, so the data must be gathered for it.
+static void openingAlone() {
+  size_t count = wordsInAll(0.3);
+  unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
+  reverseAll(a, b, count, 1);
+  EXPECT(dlopen("libm.so.6", RTLD_NOW));
+  reverseAll(b, a, count, 1);
+  EXPECT(download(a, count) == counting(2, count));
+}
+
+/// Streaming waits for the device, which it must not do while a host function waits for it.
+static void heldAlone() {
+  static std::atomic<bool> may_end;
+  size_t count = wordsInAll(1);
+  unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
+  CHECK(cudaLaunchHostFunc(
+      nullptr,
+      [](void *) {
+        while (!may_end)
+          std::this_thread::yield();
+      },
+      nullptr));
+  reverseAll(a, b, count, 1);
+  may_end = true;
+  EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation);
+  EXPECT(download(a, count) == counting(0, count));
+}
+
 static void reuseAlone() {
   for (unsigned round = 0; round < 40; round++) {
     size_t count = wordsIn(0.1) + round;
@@ -182,5 +213,7 @@ int main(int argc, char **argv) {
                    {"refusal-alone", refusalAlone},
                    {"brim-alone", brimAlone},
                    {"relief-alone", reliefAlone},
+                   {"opening-alone", openingAlone},
+                   {"held-alone", heldAlone},
                    {"reuse-alone", reuseAlone}});
 }

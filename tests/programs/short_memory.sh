@@ -55,6 +55,10 @@ done
 GRIDSPLIT_SPILL=0 expect_within_limits "$build/tests/short_memory" refusal-alone
 expect_said stderr "out of memory: addInTurn"
 expect_said stderr "atomic"
+GRIDSPLIT_SPILL=$((2 * combined)) expect_within_limits "$build/tests/short_memory" held-alone
+expect_said stderr "a host function"
+GRIDSPLIT_SPILL=0 expect_within_limits "$build/tests/short_memory" opening-alone
+expect_report "split_launches == 1"
 
 if [[ $machine == emulator ]]; then
   # A full device must not pass a link's test with host memory.
