@@ -39,9 +39,9 @@ static CUresult free_spares(void) {
 
 /// From now on the primary cannot hold everything, so all devices take their share.
 static CUresult spread_out(void) {
-  GS_TRY(gs_mode_resume());
   if (!gs_holds_are_over())
     return CUDA_SUCCESS;
+  GS_TRY(gs_mode_resume());
   bool was_spread = gs_devices.open_count == gs_devices.count;
   gs_devices_open_all();
   GS_TRY(gs_helpers_load());

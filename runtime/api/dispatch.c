@@ -106,7 +106,8 @@ static bool may_set_up(const launch *work) {
   const gs_kernel *kernel = work->kernel;
   bool is_first_split =
       kernel->history.splits == 0 && (kernel->record->launches > 0 || !work->request.always_split);
-  return !(is_first_split || work->plan.needs_answer) || gs_holds_are_over();
+  return !(is_first_split || work->plan.needs_answer || gs_mode.kind == GS_RESTING) ||
+         gs_holds_are_over();
 }
 
 static gs_parts_job job_of(launch *work) {
@@ -173,7 +174,7 @@ static CUresult try_split(launch *work) {
 }
 
 static CUresult run_plan(launch *work) {
-  if (gs_is_crowded() && gs_mode.holds == 0)
+  if (gs_is_crowded() && gs_mode.kind == GS_RESTING && gs_mode.holds == 0 && gs_holds_are_over())
     GS_TRY(gs_mode_resume());
   if (is_split(work) && !may_set_up(work)) {
     work->request.obstacle = "a host function held up the preparations for a split";

@@ -110,7 +110,13 @@ static CUresult begin_host_function(gs_visible *visible, CUstream handle) {
 
 static CUresult end_host_function(gs_visible *visible, CUresult result) {
   GS_TRY(gs_visible_end(visible, result));
-  return visible->stream ? gs_holds_add(visible->stream->lanes[0]) : CUDA_SUCCESS;
+  gs_stream *stream = visible->stream;
+  // To end a rest is to wait for the device, so that too must know what is pending.
+  if (gs_mode.kind == GS_RESTING && gs_mode.holds == 0) {
+    GS_TRY(gs_stream_find(visible->queue.stream, &stream));
+    gs_lane_advance(stream->lanes[0]);
+  }
+  return stream ? gs_holds_add(stream->lanes[0]) : CUDA_SUCCESS;
 }
 
 CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data) {

@@ -175,22 +175,39 @@ static void openingAlone() {
   EXPECT(download(a, count) == counting(2, count));
 }
 
+static std::atomic<bool> mayEnd;
+
+static void holdUpDevice() {
+  auto wait = [](void *) {
+    while (!mayEnd)
+      std::this_thread::yield();
+  };
+  CHECK(cudaLaunchHostFunc(nullptr, wait, nullptr));
+}
+
 /// Streaming waits for the device, which it must not do while a host function waits for it.
 static void heldAlone() {
-  static std::atomic<bool> may_end;
   size_t count = wordsInAll(1);
   unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
-  CHECK(cudaLaunchHostFunc(
-      nullptr,
-      [](void *) {
-        while (!may_end)
-          std::this_thread::yield();
-      },
-      nullptr));
+  holdUpDevice();
   reverseAll(a, b, count, 1);
-  may_end = true;
+  mayEnd = true;
   EXPECT(cudaGetLastError() == cudaErrorMemoryAllocation);
   EXPECT(download(a, count) == counting(0, count));
+}
+
+/// Nor may the allocation that makes memory short wait, or the launch after it.
+static void heldEarlyAlone() {
+  size_t count = wordsIn(0.6);
+  unsigned *a = upload(counting(0, count)), *b = upload(Words(1));
+  reverseAll(a, b, 1, 0);
+  holdUpDevice();
+  CHECK(cudaMallocAsync(&b, count * sizeof *b, nullptr));
+  reverseAll(a, b, count, 1);
+  mayEnd = true;
+  CHECK(cudaDeviceSynchronize());
+  reverseAll(b, a, count, 1);
+  EXPECT(download(a, count) == counting(2, count));
 }
 
 static void reuseAlone() {
@@ -215,5 +232,6 @@ int main(int argc, char **argv) {
                    {"relief-alone", reliefAlone},
                    {"opening-alone", openingAlone},
                    {"held-alone", heldAlone},
+                   {"held-early-alone", heldEarlyAlone},
                    {"reuse-alone", reuseAlone}});
 }

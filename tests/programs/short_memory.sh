@@ -47,6 +47,7 @@ for count in 1 4; do
   expect_report "host_peak_bytes == 0"
   expect_within_limits "$build/tests/short_memory" relief-alone
   expect_report "host_peak_bytes > 0 and split_launches == 0"
+  expect_within_limits timeout 60 "$build/tests/short_memory" held-early-alone
   for spill in 0 $((2 * combined)); do
     GRIDSPLIT_SPILL=$spill expect_within_limits "$build/tests/short_memory" brim-alone
   done
