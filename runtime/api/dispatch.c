@@ -24,7 +24,7 @@ typedef struct launch {
 } launch;
 
 /// The most devices that any of the latest splits wanted.
-static struct {
+static struct demand {
   int devices, launches_left;
 } demand;
 
@@ -35,7 +35,7 @@ static void note_demand(const gs_plan *plan) {
     return;
   int wanted = plan->wanted_devices ? plan->wanted_devices : (int)arrlen(plan->split.parts);
   if (wanted >= demand.devices || demand.launches_left <= 0)
-    demand = (__typeof__(demand)){wanted, LAUNCHES_REMEMBERED};
+    demand = (struct demand){wanted, LAUNCHES_REMEMBERED};
 }
 
 gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel,
@@ -126,7 +126,8 @@ static bool fits(const launch *work) {
       const gs_buffer *buffer = gs_buffer_at(gs_pointer_argument(pointer, work->request.arguments));
       reached += buffer ? buffer->span.end - buffer->span.begin : 0;
     }
-  return GS_MAX(bytes, reached / arrlen(work->plan.split.parts)) <= gs_capacity_when_crowded(0);
+  uint64_t room = gs_capacity_when_crowded(0);
+  return bytes <= room && reached <= room * arrlenu(work->plan.split.parts);
 }
 
 static CUresult stream_unless_it_fits(launch *work) {

@@ -4,6 +4,8 @@
 #include "runtime/plan/cost.h"
 #include "support/array.h"
 
+#include <stdlib.h>
+
 static const int depths[] = {1, 4, 8, 16};
 enum { DEPTHS = GS_COUNT(depths) };
 
@@ -51,10 +53,10 @@ static void consider(gs_trial *first, const gs_loop_facts *facts, int devices, i
 static void consider_neighbours(gs_trial *first, const gs_loop_facts *facts, int deepest) {
   int now = depth_index(facts->best), devices = facts->devices;
   double share = whole_seconds(facts) / devices, overhead = facts->seconds - share;
-  for (int index = GS_MAX(now - 1, 0); index <= GS_MIN(now + 1, deepest); index++)
-    if (index != now)
+  for (int index = 0; index < DEPTHS; index++)
+    if (index <= deepest && abs(index - now) == 1)
       consider(first, facts, devices, index,
-               GS_MIN(facts->seconds / 3, exchange_seconds / depths[GS_MIN(index, now)]));
+               GS_MIN(facts->seconds / 3, exchange_seconds / GS_MIN(depths[index], depths[now])));
   if (devices < gs_devices.count || (!facts->best.devices && !facts->is_settled))
     consider(first, facts, gs_devices.count, now,
              GS_MIN(facts->seconds / 2, facts->seconds - whole_seconds(facts) / gs_devices.count));
