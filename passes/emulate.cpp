@@ -32,6 +32,8 @@ public:
     removeFromUsedLists(module, [](Constant *) { return true; });
     defineDynamicSharedMemory();
     std::vector<Constant *> variables = describeVariables();
+    instructionCount = new GlobalVariable(module, builder.getInt64Ty(), false,
+                                          GlobalValue::InternalLinkage, number(0), "instructions");
     std::vector<Function *> kernels;
     uint64_t architecture = 0;
     for (Function &function : make_early_inc_range(module)) {
@@ -50,9 +52,9 @@ public:
     entries.reserve(kernels.size());
     for (Function *kernel : kernels)
       entries.push_back(describeKernel(*kernel));
-    GlobalVariable *image =
-        constant(record({number(GS_IMAGE_VERSION), number(architecture), number(entries.size()),
-                         table(entries), number(variables.size()), table(variables)}));
+    GlobalVariable *image = constant(
+        record({number(GS_IMAGE_VERSION), number(architecture), number(entries.size()),
+                table(entries), number(variables.size()), table(variables), instructionCount}));
     image->setName(GS_IMAGE_SYMBOL);
     image->setLinkage(GlobalValue::ExternalLinkage);
     retarget();
@@ -172,8 +174,18 @@ private:
                                                Constant::getNullValue(type), shift.getOperand(0)));
   }
 
+  void countInstructions(BasicBlock &block) {
+    Constant *size = number(std::distance(block.getFirstNonPHIIt(), block.end()));
+    builder.SetInsertPoint(block.getTerminator());
+    builder.CreateStore(
+        builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), instructionCount), size),
+        instructionCount);
+  }
+
   void lowerFunction(Function &function) {
     liftInlinePtx(function, [](StringRef) { return true; });
+    for (BasicBlock &block : function)
+      countInstructions(block);
     for (Instruction *instruction : to_vector(make_pointer_range(instructions(function)))) {
       builder.SetInsertPoint(instruction);
       instruction->dropUnknownNonDebugMetadata();
@@ -252,6 +264,7 @@ private:
 
   Module &module;
   IRBuilder<> builder;
+  GlobalVariable *instructionCount = nullptr;
   std::map<std::string, GlobalVariable *> slots;
   std::map<const GlobalValue *, std::string> importNames;
 };

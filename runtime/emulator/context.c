@@ -70,6 +70,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   EMU_ENTER();
   EMU_REQUIRE(emu_is_device(device), INVALID_DEVICE);
   EMU_REQUIRE(context, INVALID_VALUE);
+  EMU_REQUIRE(!(emu_options.busy >> device & 1), DEVICE_UNAVAILABLE);
   *context = &emu_contexts[device];
   (*context)->references++;
   (*context)->active = true;

@@ -11,6 +11,8 @@ enum { EMU_MOST_PEERS = 8, EMU_MAX_THREADS = 1024, EMU_DEFAULT_SHARED_BYTES = 48
 
 /// For the virtual clock, of a device of speed 1.
 #define EMU_THREADS_PER_SECOND 2e9
+#define EMU_INSTRUCTIONS_PER_SECOND 1e9 ///< Of each lane.
+#define EMU_LANES 128
 #define EMU_BYTES_PER_SECOND 20e9
 #define EMU_SECONDS_TO_START 2e-6
 

@@ -1,5 +1,4 @@
-// What an emulated device says about itself: compute capability 9.0, and an SM for each unit of
-// speed.
+// What an emulated device says about itself. It has an SM for each unit of speed.
 #include "runtime/emulator/context.h"
 #include "runtime/emulator/image.h"
 #include "support/array.h"
@@ -39,7 +38,6 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     ATTRIBUTE(ASYNC_ENGINE_COUNT) = 2,
     ATTRIBUTE(UNIFIED_ADDRESSING) = 1,
     ATTRIBUTE(MANAGED_MEMORY) = 1,
-    ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) = 9,
     ATTRIBUTE(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) = 1,
 };
 
@@ -78,12 +76,26 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
+static int attribute_of(CUdevice device, CUdevice_attribute attribute) {
+  switch (attribute) {
+  case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+    return (int)ceil(emu_options.speeds[device]);
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+    return emu_options.architectures[device] / 10;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+    return emu_options.architectures[device] % 10;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
+    return emu_options.busy >> device & 1 ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS
+                                          : CU_COMPUTEMODE_DEFAULT;
+  default:
+    return attributes[attribute];
+  }
+}
+
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   EMU_TRY(check_query(device, value));
   EMU_REQUIRE(attribute > 0 && attribute < GS_COUNT(attributes), INVALID_VALUE);
-  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
-               ? (int)ceil(emu_options.speeds[device])
-               : attributes[attribute];
+  *value = attribute_of(device, attribute);
   return CUDA_SUCCESS;
 }
 

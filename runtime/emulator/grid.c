@@ -29,6 +29,7 @@ static ucontext_t scheduler;
 static fibre *current;
 static CUresult fault;
 static uint32_t votes, last_votes;
+static uint64_t instructions_of[EMU_MAX_THREADS]; ///< In the running block.
 
 static uint32_t threads_per_block(void) {
   const uint32_t *size = emu_running.launch->block;
@@ -43,6 +44,23 @@ static void become_thread(uint32_t rank) {
   emu_running.thread[2] = rank / size[0] / size[1];
 }
 
+/// Call when a thread's turn is over.
+static void count_instructions(void) {
+  if (!emu_options.counts_work)
+    return;
+  uint64_t *counter = emu_running.launch->function->module->image->instructions;
+  instructions_of[emu_running.rank] += *counter;
+  *counter = 0;
+}
+
+static void add_block(emu_work *work) {
+  for (uint32_t rank = 0, count = threads_per_block(); rank < count; rank++) {
+    work->total += instructions_of[rank];
+    work->longest_thread = GS_MAX(work->longest_thread, instructions_of[rank]);
+    instructions_of[rank] = 0;
+  }
+}
+
 static void run_thread(void) {
   emu_running.launch->function->code->run_thread(emu_running.launch->arguments);
   current->state = FINISHED;
@@ -52,6 +70,7 @@ static void run_all_threads(void) {
   for (uint32_t rank = 0, count = threads_per_block(); rank < count; rank++) {
     become_thread(rank);
     run_thread();
+    count_instructions();
   }
 }
 
@@ -122,12 +141,13 @@ static bool run_round(uint32_t count) {
       continue;
     become_thread(rank);
     swapcontext(&scheduler, &current->context);
+    count_instructions();
   }
   release_waiting(count);
   return fault == CUDA_SUCCESS && any_in(count, READY);
 }
 
-static void run_block(void) {
+static void run_block(emu_work *work) {
   const emu_function *function = emu_running.launch->function;
   const gs_image *image = function->module->image;
   for (uint64_t i = 0; i < image->variable_count; i++)
@@ -140,6 +160,8 @@ static void run_block(void) {
     prepare_fibre(index, function->cooperates ? run_thread : run_all_threads);
   while (run_round(count)) {
   }
+  if (emu_options.counts_work)
+    add_block(work);
 }
 
 static bool make_stacks(void) {
@@ -154,7 +176,7 @@ static bool make_stacks(void) {
   return true;
 }
 
-CUresult emu_grid_run(const emu_launch *launch) {
+CUresult emu_grid_run(const emu_launch *launch, emu_work *work) {
   EMU_REQUIRE(stacks || make_stacks(), OUT_OF_MEMORY);
   emu_running.launch = launch;
   fault = CUDA_SUCCESS;
@@ -163,7 +185,7 @@ CUresult emu_grid_run(const emu_launch *launch) {
   for (block[2] = 0; block[2] < launch->grid[2]; block[2]++)
     for (block[1] = 0; block[1] < launch->grid[1]; block[1]++)
       for (block[0] = 0; block[0] < launch->grid[0] && fault == CUDA_SUCCESS; block[0]++)
-        run_block();
+        run_block(work);
   emu_watch_end(fault == CUDA_SUCCESS);
   return fault;
 }

@@ -23,7 +23,12 @@ typedef struct emu_position {
 
 extern emu_position emu_running;
 
-CUresult emu_grid_run(const emu_launch *launch);
+/// The instructions that a grid ran. Zeros, unless `work=counted`.
+typedef struct emu_work {
+  uint64_t total, longest_thread;
+} emu_work;
+
+CUresult emu_grid_run(const emu_launch *launch, emu_work *work);
 
 /// For the running thread to call.
 void emu_barrier(void);

@@ -14,7 +14,7 @@
 enum { GS_IMAGE_GLOBAL, GS_IMAGE_SHARED, GS_IMAGE_MANAGED };
 
 enum {
-  GS_IMAGE_VERSION = 1,
+  GS_IMAGE_VERSION = 2,
   GS_IMAGE_READ = 1,
   GS_IMAGE_WRITE = 2,
   GS_IMAGE_SHARED_BYTES = 227 * 1024, ///< Of dynamic shared memory.
@@ -54,4 +54,5 @@ typedef struct gs_image {
   const gs_image_kernel *kernels;
   uint64_t variable_count;
   const gs_image_variable *variables;
+  uint64_t *instructions; ///< The code adds those that it runs.
 } gs_image;

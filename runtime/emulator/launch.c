@@ -66,8 +66,22 @@ static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void *
   return CUDA_SUCCESS;
 }
 
+static double duration_of(const emu_launch *launch, emu_work work) {
+  double speed = emu_options.speeds[launch->function->module->context->device];
+  double to_start_threads = 1 / (speed * EMU_THREADS_PER_SECOND);
+  for (int axis = 0; axis < 3; axis++)
+    to_start_threads *= (double)launch->grid[axis] * launch->block[axis];
+  // More speed is more lanes, which do nothing for one thread.
+  double steps = GS_MAX((double)work.total / (speed * EMU_LANES),
+                        (double)work.longest_thread / GS_MIN(speed, 1));
+  return EMU_SECONDS_TO_START + GS_MAX(to_start_threads, steps / EMU_INSTRUCTIONS_PER_SECOND);
+}
+
 static CUresult run(emu_task *task) {
-  return emu_grid_run(task->data);
+  emu_work work = {0};
+  CUresult result = emu_grid_run(task->data, &work);
+  task->duration = duration_of(task->data, work);
+  return result;
 }
 
 /// One block of memory holds the launch, its boxes and its arguments.
@@ -106,11 +120,7 @@ CUresult emu_launch_new(emu_launch **launch, const CUDA_KERNEL_NODE_PARAMS *give
 }
 
 emu_task emu_launch_task(const emu_launch *launch) {
-  double speed = emu_options.speeds[launch->function->module->context->device];
-  emu_task task = {.duration = 1 / (speed * EMU_THREADS_PER_SECOND)};
-  for (int axis = 0; axis < 3; axis++)
-    task.duration *= (double)launch->grid[axis] * launch->block[axis];
-  task.duration += EMU_SECONDS_TO_START;
+  emu_task task = {.duration = duration_of(launch, (emu_work){0})};
   if (emu_options.execute) {
     task.run = run;
     task.data = emu_launch_copy(launch);

@@ -54,6 +54,17 @@ static void free_module(emu_module *module) {
   free(module);
 }
 
+/// PTX that is too new fails to compile. An image without a target stands for a fat binary, in
+/// which the driver finds nothing that fits.
+static CUresult check_architecture(const emu_module *module, const char *image) {
+  uint64_t own = emu_options.architectures[module->context->device];
+  char *target = gs_lines_after(image, ".target sm_");
+  CUresult refusal = target ? CUDA_ERROR_INVALID_PTX : CUDA_ERROR_NO_BINARY_FOR_GPU;
+  uint64_t needed = target ? strtoull(target, NULL, 10) : module->image->architecture;
+  free(target);
+  return needed <= own ? CUDA_SUCCESS : refusal;
+}
+
 CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
                             CUjit_option *options, void **values) {
   EMU_ENTER_CONTEXT();
@@ -67,10 +78,12 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
   module->context = context;
   bool opened = open_library(module, encoded);
   free(encoded);
-  if (!opened) {
-    gs_warn("this module's code for the emulator is damaged, or from a newer gridsplit");
+  if (!opened)
+    gs_warn("this module's code for the emulator is damaged, or from another version of gridsplit");
+  CUresult result = opened ? check_architecture(module, image) : CUDA_ERROR_INVALID_IMAGE;
+  if (result != CUDA_SUCCESS) {
     free_module(module);
-    return CUDA_ERROR_INVALID_IMAGE;
+    return result;
   }
   for (uint64_t i = 0; i < module->image->kernel_count; i++)
     arrput(module->functions, bind_imports(module, &module->image->kernels[i]));

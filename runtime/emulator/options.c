@@ -34,14 +34,38 @@ static bool parse_factor(char *text, double *factor) {
   return !*gs_trim(end) && *factor >= 1e-6 && *factor <= 1e6;
 }
 
+static bool parse_speed(char *text, int device) {
+  return parse_factor(text, &emu_options.speeds[device]);
+}
+
+static bool parse_architecture(char *text, int device) {
+  uint64_t number = 0;
+  bool ok = gs_parse_number(text, 10, 999, &number);
+  emu_options.architectures[device] = (int)number;
+  return ok;
+}
+
 /// The last one holds for the other devices too.
-static bool parse_speeds(char *list) {
-  for (int device = 0; device < EMU_DEVICES; device++)
-    if (!list)
-      emu_options.speeds[device] = emu_options.speeds[device - 1];
-    else if (!parse_factor(strsep(&list, ":"), &emu_options.speeds[device]))
+static bool parse_for_each_device(char *list, bool (*parse)(char *text, int device)) {
+  char *item = strsep(&list, ":");
+  for (int device = 0; device < EMU_DEVICES; device++) {
+    item = device > 0 && list ? strsep(&list, ":") : item;
+    if (!parse(item, device))
       return false;
+  }
   return !list;
+}
+
+static bool parse_busy(char *list) {
+  for (uint64_t device = 0; list; emu_options.busy |= (uint64_t)1 << device)
+    if (!gs_parse_number(strsep(&list, ":"), 0, EMU_DEVICES - 1, &device))
+      return false;
+  return true;
+}
+
+static bool parse_work(const char *value) {
+  emu_options.counts_work = strcasecmp(value, "counted") == 0;
+  return emu_options.counts_work || strcasecmp(value, "threads") == 0;
 }
 
 static bool parse_option(char *text) {
@@ -59,7 +83,13 @@ static bool parse_option(char *text) {
   if (strcasecmp(name, "peer") == 0)
     return parse_peer(value);
   if (strcasecmp(name, "speeds") == 0)
-    return parse_speeds(value);
+    return parse_for_each_device(value, parse_speed);
+  if (strcasecmp(name, "arch") == 0)
+    return parse_for_each_device(value, parse_architecture);
+  if (strcasecmp(name, "busy") == 0)
+    return parse_busy(value);
+  if (strcasecmp(name, "work") == 0)
+    return parse_work(value);
   if (strcasecmp(name, "link") == 0)
     return parse_factor(value, &emu_options.link_gigabytes);
   if (strcasecmp(name, "clock") == 0)
@@ -77,7 +107,8 @@ bool emu_options_read(gs_message *error) {
                                .peer = EMU_PEER_WORKS,
                                .link_gigabytes = 20,
                                .execute = true};
-  parse_speeds((char[]){"1"});
+  parse_for_each_device((char[]){"1"}, parse_speed);
+  parse_for_each_device((char[]){"90"}, parse_architecture);
   const char *variable = getenv("GRIDSPLIT_EMULATOR");
   char *copy = strdup(variable ? variable : "");
   bool ok = true;
@@ -88,7 +119,7 @@ bool emu_options_read(gs_message *error) {
          gs_fail(error,
                  "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
                  "seed=3,memory=48M,granule=4K,peer=0,speeds=1:3,link=20,clock=1,check=1,record=1,"
-                 "execute=0 (peer is 0, 1 or corrupt; "
+                 "execute=0,arch=90:80,busy=2,work=counted (peer is 0, 1 or corrupt; "
                  "memory is at most 128G)",
                  variable);
 }

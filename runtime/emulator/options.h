@@ -16,6 +16,9 @@ typedef struct emu_settings {
   uint64_t granule;
   emu_peer peer;
   double speeds[EMU_DEVICES];
+  int architectures[EMU_DEVICES]; ///< Such as 90.
+  uint64_t busy;                  ///< A bit for each device that refuses a context.
+  bool counts_work;
   double link_gigabytes; ///< A second.
   bool prints_clock;
   bool check;

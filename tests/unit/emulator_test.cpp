@@ -17,16 +17,15 @@ constexpr size_t granule = 2 << 20;
 class Emulator : public testing::Test {
 protected:
   void SetUp() override {
+    setenv("GRIDSPLIT_EMULATOR", "check=1,work=counted,arch=90:90:52:75:90,busy=11:13", 1);
     OK(cuInit(0));
     for (int device = 1; device >= 0; device--) {
       OK(cuDevicePrimaryCtxRetain(&contexts[device], device));
       OK(cuCtxSetCurrent(contexts[device]));
       OK(cuStreamCreate(&streams[device], CU_STREAM_NON_BLOCKING));
     }
-    char *ptx = gs_read_file(SAMPLES "/stencil.ptx");
     CUmodule module = nullptr;
-    OK(cuModuleLoadData(&module, ptx));
-    free(ptx);
+    OK(cuModuleLoad(&module, SAMPLES "/stencil.ptx"));
     OK(cuModuleGetFunction(&stencil, module, "stencil5"));
   }
   void TearDown() override {
@@ -149,6 +148,62 @@ TEST_F(Emulator, CheckAbortsOnAWrongFootprint) {
   EXPECT_DEATH(runWith(32, 3), "writes .* outside its footprint");
   EXPECT_DEATH(runWith(32, 5), "did not write byte 4");
   EXPECT_DEATH(runWith(32, 4, 1), "did not write byte 12");
+}
+
+TEST_F(Emulator, CodeForANewerDeviceDoesNotLoad) {
+  char *file = gs_read_file(SAMPLES "/stencil.ptx");
+  std::string ptx = file, notes = ptx.substr(ptx.find("// gridsplit-emulator: "));
+  free(file);
+  for (int device : {2, 3}) {
+    int major = 0, minor = 0;
+    CUcontext context = nullptr;
+    CUmodule module = nullptr;
+    OK(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+    OK(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+    bool isOld = device == 2;
+    EXPECT_EQ(10 * major + minor, isOld ? 52 : 75);
+    OK(cuDevicePrimaryCtxRetain(&context, device));
+    OK(cuCtxSetCurrent(context));
+    EXPECT_EQ(cuModuleLoadData(&module, ptx.c_str()),
+              isOld ? CUDA_ERROR_INVALID_PTX : CUDA_SUCCESS);
+    EXPECT_EQ(cuModuleLoadData(&module, notes.c_str()),
+              isOld ? CUDA_ERROR_NO_BINARY_FOR_GPU : CUDA_SUCCESS);
+    OK(cuDevicePrimaryCtxRelease(device));
+  }
+}
+
+TEST_F(Emulator, ABusyDeviceRefusesAContext) {
+  CUcontext context = nullptr;
+  EXPECT_EQ(cuDevicePrimaryCtxRetain(&context, 11), CUDA_ERROR_DEVICE_UNAVAILABLE);
+  EXPECT_EQ(cuDevicePrimaryCtxRetain(&context, 13), CUDA_ERROR_DEVICE_UNAVAILABLE);
+  OK(cuDevicePrimaryCtxRetain(&context, 12));
+  OK(cuDevicePrimaryCtxRelease(12));
+}
+
+TEST_F(Emulator, TimeFollowsTheInstructionsThatRan) {
+  CUmodule module = nullptr;
+  CUfunction advance = nullptr;
+  CUevent start = nullptr, end = nullptr;
+  CUdeviceptr bodies = map(0, {0});
+  OK(cuModuleLoad(&module, SAMPLES "/nbody.ptx"));
+  OK(cuModuleGetFunction(&advance, module, "advance"));
+  OK(cuEventCreate(&start, 0));
+  OK(cuEventCreate(&end, 0));
+  // Each thread loops over all bodies.
+  auto timeOf = [&](unsigned blocks, unsigned threads, int count) {
+    void *arguments[] = {&bodies, &bodies, &bodies, &count};
+    float time = 0;
+    EXPECT_FALSE(
+        cuEventRecord(start, streams[0]) ||
+        cuLaunchKernel(advance, blocks, 1, 1, threads, 1, 1, 0, streams[0], arguments, nullptr) ||
+        cuEventRecord(end, streams[0]) || cuEventSynchronize(end) ||
+        cuEventElapsedTime(&time, start, end));
+    return time;
+  };
+  float one = timeOf(1, 1, 4096);
+  EXPECT_NEAR(timeOf(1, 1, 8192) / one, 2, 0.1);
+  EXPECT_NEAR(timeOf(1, 64, 4096) / one, 1, 0.01);
+  EXPECT_NEAR(timeOf(6, 64, 4096) / one, 3, 0.1);
 }
 
 class NodeGraph : public Emulator {
