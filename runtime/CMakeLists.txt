@@ -11,11 +11,13 @@ set_source_files_properties(device/helpers.c PROPERTIES
 
 add_library(gridsplit-runtime-objects OBJECT
   report.c settings.c
-  api/allocation.c api/answers.c api/contexts.c api/copies.c api/credit.c api/driver_front.c
+  api/allocation.c api/answers.c api/architectures.c api/contexts.c api/copies.c api/credit.c api/driver_front.c
   api/dispatch.c api/images.c api/inspection.c api/launch.c api/mode.c api/modules.c api/parts.c api/recall.c
   api/session.c api/streaming.c api/streams.c api/visible.c
   api/batch/backlog.c api/batch/halo_groups.c api/batch/loops.c api/batch/pump.c api/batch/replay.c
   api/batch/tasks.c api/batch/tuner.c
+  api/schedule/balance.c api/schedule/control.c api/schedule/layouts.c api/schedule/pace.c
+  api/schedule/placing.c api/schedule/rebinding.c api/schedule/timetable.c
   api/cudart/compiler_calls.c api/cudart/devices.c api/cudart/front.c api/cudart/kernels.c
   api/cudart/memory.c api/cudart/registry.c api/cudart/thread.c
   api/outside/foreign_code.c api/outside/imports.c api/outside/routes.c api/outside/trampoline.S
@@ -25,8 +27,8 @@ add_library(gridsplit-runtime-objects OBJECT
   memory/holders.c memory/transfers.c memory/vacancies.c
   memory/map.c memory/patches.c memory/placement.c memory/seals.c memory/spans.c memory/variables.c
   submit/commands.c submit/hazards.c submit/holds.c submit/lane.c submit/legacy.c submit/merge.c
-  submit/playback.c submit/relay.c submit/scratch.c submit/staging.c submit/stopwatch.c submit/stream.c submit/tape.c
-  device/capacity.c device/code.c device/devices.c device/driver.c device/errand.c device/graph.c device/helpers.c device/links.c device/node.c
+  submit/playback.c submit/relay.c submit/samples.c submit/scratch.c submit/staging.c submit/stopwatch.c submit/stream.c submit/tape.c
+  device/capacity.c device/code.c device/crew.c device/devices.c device/driver.c device/errand.c device/graph.c device/helpers.c device/links.c device/node.c
   device/pageable.c device/queue.c device/slices.c device/window.c)
 add_dependencies(gridsplit-runtime-objects helpers.ptx-kernels)
 target_include_directories(gridsplit-runtime-objects PRIVATE ${GENERATED_DIR})
@@ -34,7 +36,7 @@ cmake_path(GET CUDART_LIBRARY PARENT_PATH cudart_folder)
 set_source_files_properties(device/driver.c PROPERTIES COMPILE_DEFINITIONS
   "GS_CUDART_NAME=\"libcudart.so.13\";GS_CUDART_FOLDER=\"${cudart_folder}\"")
 target_link_libraries(gridsplit-runtime-objects PUBLIC
-  gridsplit-analysis-db cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
+  gridsplit-analysis-db cuda-headers Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # Both libraries answer to CUDA's names, and neither may end up calling the other's by accident.
 set(export_list ${CMAKE_CURRENT_SOURCE_DIR}/libgridsplit.map)
@@ -55,5 +57,10 @@ add_custom_command(OUTPUT ${link_stubs}
   DEPFILE link_stubs.d VERBATIM)
 add_custom_target(gridsplit-link-stubs ALL DEPENDS ${link_stubs})
 install(FILES ${link_stubs} DESTINATION lib/gridsplit/include)
+
+# gridsplit-cc looks in the first, and other compilers in the second.
+configure_file(include/gridsplit.h ${PROJECT_BINARY_DIR}/lib/gridsplit/include/gridsplit.h COPYONLY)
+install(FILES include/gridsplit.h DESTINATION lib/gridsplit/include)
+install(FILES include/gridsplit.h DESTINATION include)
 
 add_subdirectory(emulator)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SMS = 4096, LARGEST_ORDINAL = 1023 };
+enum { MOST_SMS = 4096, LARGEST_ORDINAL = 1023, LARGEST_SHARE = 1000 };
 
 static const uint64_t largest_cap = (uint64_t)16 << 40;
 
@@ -17,15 +17,29 @@ static bool parse_int(const char *text, int least, int most, int *value) {
   return ok;
 }
 
-static bool parse_list(gs_settings *settings, char *text) {
-  for (char *item = NULL; (item = strsep(&text, ","));) {
-    int ordinal = 0;
-    if (settings->device_count == GS_MAX_DEVICES || !parse_int(item, 0, LARGEST_ORDINAL, &ordinal))
+int gs_parse_device_list(char *text, int numbers[GS_MAX_DEVICES]) {
+  int count = 0;
+  for (char *item = NULL; (item = strsep(&text, ",")); count++) {
+    if (count == GS_MAX_DEVICES || !parse_int(item, 0, LARGEST_ORDINAL, &numbers[count]))
+      return 0;
+    for (int i = 0; i < count; i++)
+      if (numbers[i] == numbers[count])
+        return 0;
+  }
+  return count;
+}
+
+/// Terms such as 8x16 or 48, joined by +. A lone number could be meant as a count.
+static bool parse_slices(gs_settings *settings, char *text) {
+  if (!strpbrk(text, "x+"))
+    return false;
+  for (char *term = NULL; (term = strsep(&text, "+"));) {
+    int count = 1, size = 0, room = GS_MAX_DEVICES - settings->device_count;
+    if ((strchr(term, 'x') && !parse_int(strsep(&term, "x"), 1, GS_MAX_DEVICES, &count)) ||
+        count > room || !parse_int(term, 1, MOST_SMS, &size))
       return false;
-    for (int i = 0; i < settings->device_count; i++)
-      if (settings->ordinals[i] == ordinal)
-        return false;
-    settings->ordinals[settings->device_count++] = ordinal;
+    for (; count > 0; count--)
+      settings->slice_sizes[settings->device_count++] = size;
   }
   return true;
 }
@@ -34,16 +48,28 @@ static bool parse_devices(gs_settings *settings, char *text) {
   char *kind = gs_trim(strsep(&text, ":"));
   if (!text) {
     settings->device_kind = strcmp(kind, "all") == 0 ? GS_ALL_GPUS : GS_LISTED_GPUS;
-    return settings->device_kind == GS_ALL_GPUS || parse_list(settings, kind);
+    return settings->device_kind == GS_ALL_GPUS ||
+           (settings->device_count = gs_parse_device_list(kind, settings->ordinals)) > 0;
   }
   if (strcmp(kind, "emu") == 0) {
     settings->device_kind = GS_EMULATED;
     return parse_int(text, 1, GS_MAX_DEVICES, &settings->device_count);
   }
   settings->device_kind = GS_SLICES;
-  return strcmp(kind, "slices") == 0 &&
-         parse_int(strsep(&text, "x"), 1, GS_MAX_DEVICES, &settings->device_count) &&
-         parse_int(text, 1, MOST_SMS, &settings->slice_size);
+  return strcmp(kind, "slices") == 0 && parse_slices(settings, text);
+}
+
+/// The last one holds for the rest.
+static bool parse_shares(gs_settings *settings, char *text) {
+  if (strcmp(text, "auto") == 0)
+    return true;
+  int share = 0;
+  for (int i = 0; i < GS_MAX_DEVICES; i++) {
+    if (text && !parse_int(strsep(&text, ":"), 1, LARGEST_SHARE, &share))
+      return false;
+    settings->shares[i] = share;
+  }
+  return !text;
 }
 
 static bool parse_split(gs_settings *settings, char *text) {
@@ -94,22 +120,30 @@ static bool read_variable(gs_settings *settings, const char *name,
   return ok || gs_fail(error, "%s='%.100s' is not valid: expected %s", name, value, expected);
 }
 
+static const char *path_in(const char *name) {
+  const char *value = getenv(name);
+  return value && value[strspn(value, " \t")] ? value : NULL;
+}
+
 static void read_report(gs_settings *settings) {
-  const char *value = getenv("GRIDSPLIT_REPORT");
+  const char *value = path_in("GRIDSPLIT_REPORT");
   int flag = 0;
   if (parse_int(value, 0, 1, &flag))
     settings->report_table = flag;
-  else if (value && value[strspn(value, " \t")])
+  else
     settings->report_path = value;
 }
 
 bool gs_settings_read(gs_settings *settings, gs_message *error) {
   *settings = (gs_settings){.memory_cap = GS_NO_CAP, .spill_cap = GS_NO_CAP};
   read_report(settings);
+  settings->control_path = path_in("GRIDSPLIT_CONTROL");
   return read_variable(settings, "GRIDSPLIT_DEVICES", parse_devices,
-                       "all, distinct GPUs as in 0,2,3, slices:8x16 or emu:4, with at most 64 "
-                       "devices",
+                       "all, distinct GPUs as in 0,2,3, slices:8x16, slices:16+48 or emu:4, with "
+                       "at most 64 devices",
                        error) &&
+         read_variable(settings, "GRIDSPLIT_SHARES", parse_shares,
+                       "auto, or numbers from 1 to 1000 as in 1:3", error) &&
          read_variable(settings, "GRIDSPLIT_SPLIT", parse_split, "auto, always or never", error) &&
          read_variable(settings, "GRIDSPLIT_PEER", parse_peer, "auto or off", error) &&
          read_variable(settings, "GRIDSPLIT_MEMORY", parse_memory,

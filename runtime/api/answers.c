@@ -15,7 +15,7 @@ typedef struct gs_kept_answer {
   bool was_reused;
 } kept_answer;
 
-/// The launch's shape, and the arguments that the addresses depend on.
+/// The launch's shape and shares, and the arguments that the addresses depend on.
 static char *key_of(const gs_launch *launch) {
   char *key = NULL;
   gs_key_add_shape(&key, launch);
@@ -72,6 +72,7 @@ const gs_answer *gs_answers_keep(gs_answers *answers, const gs_launch *launch, g
 }
 
 void gs_answer_free(gs_answer *answer) {
+  arrfree(answer->devices);
   arrfree(answer->blocks);
   arrfree(answer->ranges);
   arrfree(answer->seals);

@@ -4,6 +4,8 @@
 #include "runtime/api/batch/backlog.h"
 #include "runtime/api/copies.h"
 #include "runtime/api/modules.h"
+#include "runtime/api/schedule/layouts.h"
+#include "runtime/api/schedule/placing.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/device/helpers.h"
@@ -52,7 +54,8 @@ CUresult gs_api_device(CUdevice *device, int ordinal) {
 static CUresult open_devices(void) {
   GS_TRY(gs_devices_open_primary(gs_mode.kind != GS_DIRECT));
   // All will be used, so even the first upload should be spread over them.
-  if (gs_mode.kind != GS_DIRECT && gs_settings_in_use.split == GS_SPLIT_ALWAYS)
+  if (gs_mode.kind != GS_DIRECT &&
+      (gs_settings_in_use.split == GS_SPLIT_ALWAYS || !gs_is_in_crew(0)))
     gs_devices_open_all();
   return CUDA_SUCCESS;
 }
@@ -75,6 +78,8 @@ static void free_resources(void) {
   gs_copies_close();
   gs_pageable_close();
   gs_allocation_close();
+  gs_layouts_close();
+  gs_placing_close();
   gs_scratch_close();
   gs_relay_close();
   gs_holds_close();

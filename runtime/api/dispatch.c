@@ -1,6 +1,10 @@
 #include "runtime/api/dispatch.h"
 
 #include "runtime/api/inspection.h"
+#include "runtime/api/schedule/layouts.h"
+#include "runtime/api/schedule/placing.h"
+#include "runtime/api/schedule/rebinding.h"
+#include "runtime/api/schedule/timetable.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streaming.h"
 #include "runtime/api/visible.h"
@@ -38,8 +42,7 @@ static void note_demand(const gs_plan *plan) {
     demand = (struct demand){wanted, LAUNCHES_REMEMBERED};
 }
 
-gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel,
-                             const char *arguments) {
+gs_launch gs_describe_launch(const gs_kernel_call *call, gs_kernel *kernel, const char *arguments) {
   gs_launch request = {.summary = arguments ? kernel->summary : NULL,
                        .arguments = arguments,
                        .grid = call->grid,
@@ -50,6 +53,8 @@ gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel
                        .gathers_again = gs_mode.kind == GS_RESTING,
                        .credit = gs_credit_seconds(&kernel->credit),
                        .history = kernel->history,
+                       .weights = gs_layout_weights(kernel),
+                       .follows_data = gs_placing_follows_data(),
                        .lull = &kernel->lull,
                        .fewest_devices = demand.launches_left > 0 ? demand.devices : 0,
                        .seconds_a_part = kernel->seconds_a_part};
@@ -151,6 +156,11 @@ static CUresult try_split(launch *work) {
     gs_helpers_load();
     plan_again(work);
   }
+  if (is_split(work) && gs_leave_out_the_unfit(&job)) {
+    work->request.answer = NULL;
+    work->request.weights = NULL;
+    plan_again(work);
+  }
   GS_TRY(stream_unless_it_fits(work));
   if (work->plan.needs_answer && !work->was_streamed) {
     inspect(work, job);
@@ -160,6 +170,7 @@ static CUresult try_split(launch *work) {
     return CUDA_SUCCESS;
   CUresult result = gs_parts_prepare(&job);
   if (result == CUDA_SUCCESS) {
+    job.sample = gs_layout_enter(kernel, &work->request, &work->plan);
     result = gs_parts_run(&job);
   } else {
     if (result != CUDA_ERROR_OUT_OF_MEMORY)
@@ -182,20 +193,26 @@ static CUresult run_plan(launch *work) {
     plan_again(work);
   }
   GS_TRY(is_split(work) ? try_split(work) : stream_unless_it_fits(work));
-  if (is_split(work) || work->was_streamed)
+  if (is_split(work) || work->was_streamed) {
+    work->kernel->pace.expected = 0;
+    gs_timetable_clear();
     return CUDA_SUCCESS;
+  }
+  work->kernel->uses_whole_crew = false;
   const gs_part *whole = work->plan.split.parts;
   if (!work->plan.exact || !gs_is_tracking())
     return run_blind(work->handle, work->call, &whole->footprint);
-  gs_stream *stream = NULL;
-  GS_TRY(gs_stream_find(work->handle, &stream));
-  return gs_run_whole(stream, work->call, work->kernel, whole);
+  gs_parts_job job = job_of(work);
+  GS_TRY(gs_stream_find(work->handle, &job.stream));
+  return gs_place_and_run(job, &work->request, &work->plan);
 }
 
 void gs_count_launch(gs_kernel *kernel, gs_outcome outcome) {
   kernel->record->launches++;
   kernel->record->split_launches += outcome.was_split;
-  kernel->record->missed_launches += !outcome.was_split && outcome.missed && gs_devices.count > 1;
+  kernel->record->missed_launches += !outcome.was_split && outcome.missed && gs_crew.count > 1;
+  if (outcome.was_split)
+    gs_layout_count_split(kernel);
 }
 
 static void give_reason(gs_kernel *kernel, const gs_message *reason) {
@@ -242,6 +259,7 @@ static CUresult consult_kernel(launch *work) {
   gs_kernel *kernel = work->kernel;
   if (!work->request.summary || work->request.is_coarse)
     return CUDA_SUCCESS;
+  gs_layout_consult(kernel, &work->request);
   if (kernel->variables)
     GS_TRY(review_variables(work));
   if (kernel->inspector && !kernel->cannot_inspect)

@@ -11,8 +11,7 @@ typedef struct gs_outcome {
 } gs_outcome;
 
 /// `arguments` is packed as the summary says; NULL if the call does not match that.
-gs_launch gs_describe_launch(const gs_kernel_call *call, const gs_kernel *kernel,
-                             const char *arguments);
+gs_launch gs_describe_launch(const gs_kernel_call *call, gs_kernel *kernel, const char *arguments);
 
 /// If `seals` is not NULL, appends those that the plan rests on to that stb_ds array.
 CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel,

@@ -4,7 +4,8 @@
 #include "runtime/submit/scratch.h"
 #include "support/array.h"
 
-static CUresult collect(const gs_parts_job *job, int device, int stage, gs_answer *answer) {
+static CUresult collect(const gs_parts_job *job, ptrdiff_t part, int stage, gs_answer *answer) {
+  int device = job->split->parts[part].device;
   const gs_summary *summary = job->kernel->summary;
   gs_probe_result found[GS_MAX_PROBES];
   GS_TRY(gs_fence_wait_a_while(job->stream->lanes[device]->end));
@@ -12,7 +13,7 @@ static CUresult collect(const gs_parts_job *job, int device, int stage, gs_answe
   GS_TRY(gs_queue_synchronize(job->stream->lanes[device]->queue));
   GS_EACH (access, summary->accesses)
     if (access->stage == stage && found[access->probe].end)
-      answer->ranges[(device - answer->first_device) * summary->probe_count + access->probe] =
+      answer->ranges[part * summary->probe_count + access->probe] =
           (gs_span){~found[access->probe].inverted_begin, found[access->probe].end};
   return CUDA_SUCCESS;
 }
@@ -30,7 +31,7 @@ static CUresult run_stage(gs_parts_job job, gs_answer *answer, int stage) {
   }
   GS_TRY(gs_parts_run(&job));
   GS_EACH (part, job.split->parts)
-    GS_TRY(collect(&job, part->device, stage, answer));
+    GS_TRY(collect(&job, part - job.split->parts, stage, answer));
   return CUDA_SUCCESS;
 }
 
@@ -55,9 +56,11 @@ static bool stays_in_buffers(const gs_answer *answer) {
 }
 
 gs_answer gs_answer_new(const gs_split *split, const gs_summary *summary) {
-  gs_answer answer = {.first_device = split->parts->device};
-  GS_EACH (part, split->parts)
+  gs_answer answer = {0};
+  GS_EACH (part, split->parts) {
+    arrput(answer.devices, part->device);
     arrput(answer.blocks, part->blocks);
+  }
   do
     arrput(answer.ranges, (gs_span){0});
   while (arrlen(answer.ranges) < arrlen(answer.blocks) * summary->probe_count);

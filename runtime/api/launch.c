@@ -70,11 +70,8 @@ static bool was_accepted(const gs_kernel *kernel, gs_block_shape shape) {
 static bool is_invisible(const gs_launch *request) {
   const gs_summary *summary = request->summary;
   if (!summary || request->obstacle || summary->refusal || summary->reaches_anything ||
-      summary->follows_pointers)
+      summary->follows_pointers || gs_writes_variables(summary))
     return false;
-  GS_EACH (use, summary->variables)
-    if (use->combiner.with)
-      return false;
   return !gs_pointer_outside_window(summary, request->arguments);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/api/modules.h"
 
 #include "analysis-db/carrier.h"
+#include "runtime/api/architectures.h"
 #include "runtime/api/batch/backlog.h"
 #include "runtime/api/images.h"
 #include "runtime/api/session.h"
@@ -18,6 +19,7 @@ static const char no_summary[] = "its code has no summary; compile it with grids
 typedef struct gs_module {
   gs_code code;
   gs_database database;
+  gs_database *other_databases; ///< Of the code for other architectures.
   struct {
     const char *key;
     gs_variable *value;
@@ -35,13 +37,15 @@ static struct {
   gs_kernel *value;
 } *kernels;
 
-static void add_module(CUmodule handle, const gs_image_choice *image, const char *origin) {
+static void add_module(CUmodule handle, const char *given, const gs_image_choice *image,
+                       const char *origin) {
   gs_module *module = GS_NEW(gs_module, 1);
   module->code.image = image->copy;
   module->code.modules[0] = handle;
   gs_fail(&module->problem, no_summary);
   if (!gs_carrier_read(&module->database, image->notes, &module->problem))
     gs_warn("%s: %s; its kernels run on one device", origin, module->problem.text);
+  module->other_databases = gs_architectures_add(&module->code, given, image->notes);
   hmput(modules, handle, module);
 }
 
@@ -55,7 +59,7 @@ static CUresult load(CUmodule *handle, const char *given, const char *origin, un
     free(image.copy);
     return result;
   }
-  add_module(*handle, &image, origin);
+  add_module(*handle, given, &image, origin);
   // Loading may wait for the device, as it has just done. Without them, batches are only slower.
   if (gs_devices.count > 1)
     gs_helpers_load();
@@ -86,6 +90,7 @@ static void forget_kernel(CUfunction function) {
   arrfree(kernel->inspector);
   gs_answers_free(&kernel->answers);
   gs_recall_free(&kernel->recall);
+  gs_sample_free(&kernel->pace.sample);
   arrfree(kernel->variables);
   arrfree(kernel->accepted);
   free(kernel);
@@ -110,6 +115,7 @@ static void forget_module(CUmodule handle) {
   shfree(module->variables);
   gs_code_unload(&module->code, 1);
   free(module->code.image);
+  gs_architectures_free(&module->code, module->other_databases);
   gs_database_free(&module->database);
   free(module);
   (void)hmdel(modules, handle);
@@ -177,6 +183,9 @@ CUresult gs_api_function(CUfunction *function, CUmodule handle, const char *name
   } else if (!attach_summary(kernel, *function, gs_database_find(&module->database, name))) {
     gs_fail(&kernel->obstacle, "the database is stale: it does not describe this kernel's code");
     gs_warn("%s: %s; it runs on one device", name, kernel->obstacle.text);
+  } else if (!kernel->summary->refusal &&
+             !gs_architectures_match(kernel, &module->database, module->other_databases)) {
+    gs_fail(&kernel->obstacle, "its accesses differ between the devices' architectures");
   }
   return CUDA_SUCCESS;
 }

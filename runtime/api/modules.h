@@ -5,6 +5,7 @@
 #include "runtime/api/answers.h"
 #include "runtime/api/credit.h"
 #include "runtime/api/recall.h"
+#include "runtime/api/schedule/pace.h"
 #include "runtime/memory/variables.h"
 #include "runtime/report.h"
 
@@ -34,6 +35,9 @@ typedef struct gs_kernel {
   double seconds_a_part; ///< See gs_launch.
   gs_recall recall;
   gs_credit credit;
+  struct gs_layout *layout;
+  bool uses_whole_crew; ///< Its latest launch did.
+  gs_pace pace;
 } gs_kernel;
 
 CUresult gs_api_module_load(CUmodule *handle, const void *image, unsigned option_count,

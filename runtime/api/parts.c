@@ -34,6 +34,11 @@ CUresult gs_parts_prepare(gs_parts_job *job) {
   const gs_split *split = job->split;
   GS_EACH (part, split->parts)
     GS_TRY(gs_function_load(job->function, part->device));
+  const uint32_t *block = job->call->block;
+  // Another architecture's code may need more registers.
+  if (job->function == &job->kernel->part &&
+      block[0] * block[1] * block[2] > (uint32_t)job->function->max_threads)
+    return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   if (gs_split_has_gaps(split, true))
     GS_TRY(gs_helpers_load());
   GS_TRY(gs_stream_fork(job->stream));
@@ -60,11 +65,12 @@ static gs_use **fresh_uses(void) {
 }
 
 /// Adds the part's own uses to `*uses`.
-static CUresult queue_part(gs_stream *stream, const gs_part *part, gs_kernel_call call,
-                           bool is_inspector, gs_use **uses) {
+static CUresult queue_part(const gs_parts_job *job, const gs_part *part, gs_kernel_call call,
+                           gs_use **uses) {
+  bool is_inspector = job->results;
   call.expected = is_inspector ? NULL : part->boxes;
   gs_memory_add_uses(uses, part->device, &part->footprint);
-  GS_TRY(gs_submit_kernel(stream, part->device, &call, *uses, arrlenu(*uses)));
+  GS_TRY(gs_submit_timed(job->sample, job->stream, part->device, &call, *uses, arrlenu(*uses)));
   gs_memory_note_writes(part->device, &part->footprint);
   if (!is_inspector)
     gs_report_launch(part->device, call.grid);
@@ -116,7 +122,7 @@ static CUresult run_part(const gs_parts_job *job, const gs_part *part) {
   GS_EACH (use, summary->variables)
     gs_variable_add_use(uses, job->kernel->variables[use - summary->variables], part->device,
                         use->combiner.with && !result);
-  return queue_part(job->stream, part, call, result, uses);
+  return queue_part(job, part, call, uses);
 }
 
 static void note_written_variables(const gs_kernel *kernel, gs_stream *stream) {
@@ -158,11 +164,11 @@ void gs_parts_free(gs_parts_job *job) {
   arrfree(job->merges);
 }
 
-CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_kernel *kernel,
-                      const gs_part *part) {
-  GS_TRY(gs_memory_untangle(stream, &part->footprint));
-  GS_TRY(gs_memory_prepare(stream, 0, &part->footprint, 0));
-  GS_TRY(queue_part(stream, part, *call, false, fresh_uses()));
-  note_written_variables(kernel, stream);
+CUresult gs_run_whole(const gs_parts_job *job) {
+  const gs_part *part = job->split->parts;
+  GS_TRY(gs_memory_untangle(job->stream, &part->footprint));
+  GS_TRY(gs_memory_prepare(job->stream, 0, &part->footprint, 0));
+  GS_TRY(queue_part(job, part, *job->call, fresh_uses()));
+  note_written_variables(job->kernel, job->stream);
   return CUDA_SUCCESS;
 }

@@ -14,6 +14,7 @@ typedef struct gs_parts_job {
   const gs_use *results; ///< Where each part of an inspector puts its ranges; else NULL.
   gs_merge *merges;      ///< The contests', then those of the variables that it writes.
   uint64_t batch;
+  gs_sample *sample; ///< To time the parts; or NULL.
 } gs_parts_job;
 
 /// After a failure, the launch can still run whole.
@@ -21,6 +22,5 @@ CUresult gs_parts_prepare(gs_parts_job *job);
 CUresult gs_parts_run(const gs_parts_job *job);
 void gs_parts_free(gs_parts_job *job);
 
-/// Runs the original kernel, with the footprint of `part`.
-CUresult gs_run_whole(gs_stream *stream, const gs_kernel_call *call, const gs_kernel *kernel,
-                      const gs_part *part);
+/// Runs the original kernel on the primary, with the footprint of the only part.
+CUresult gs_run_whole(const gs_parts_job *job);

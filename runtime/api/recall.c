@@ -16,6 +16,7 @@ static void add(char **key, const void *bytes, size_t size) {
 }
 
 void gs_key_add_shape(char **key, const gs_launch *launch) {
+  add(key, &gs_crew.version, sizeof gs_crew.version);
   add(key, launch->grid, 3 * sizeof *launch->grid);
   add(key, launch->block, 3 * sizeof *launch->block);
 }
@@ -26,8 +27,7 @@ void gs_key_add_arguments(char **key, const gs_launch *launch, const gs_field *f
 }
 
 static kept_plan *find(gs_recall *recall, const gs_launch *launch) {
-  const uint64_t state[] = {gs_buffers_version(), gs_devices.count, launch->tactic.devices,
-                            launch->is_batched,
+  const uint64_t state[] = {gs_buffers_version(), launch->tactic.devices, launch->is_batched,
                             launch->answer ? launch->answer->serial + 1 : launch->may_inspect};
   GS_CLEAR(recall->key);
   gs_key_add_arguments(&recall->key, launch, launch->summary->scalars);

@@ -17,6 +17,6 @@ void gs_recall_keep(gs_recall *recall, const gs_launch *launch, gs_plan *plan);
 
 void gs_recall_free(gs_recall *recall);
 
-/// Appends the launch's shape to the stb_ds array `*key`.
+/// Appends the launch's shape, and the version of the shares, to the stb_ds array `*key`.
 void gs_key_add_shape(char **key, const gs_launch *launch);
 void gs_key_add_arguments(char **key, const gs_launch *launch, const gs_field *fields);

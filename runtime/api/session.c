@@ -1,6 +1,8 @@
 #include "runtime/api/session.h"
 
 #include "runtime/api/batch/backlog.h"
+#include "runtime/api/batch/pump.h"
+#include "runtime/api/schedule/control.h"
 #include "runtime/device/links.h"
 #include "runtime/report.h"
 
@@ -62,6 +64,8 @@ static CUresult choose_mode(void) {
     return gs_mode_go_direct("the GPU has no virtual memory management");
   if (gs_devices.count == 1)
     gs_mode_rest_alone();
+  else if (gs_settings_in_use.control_path)
+    gs_pump_is_ready();
   return CUDA_SUCCESS;
 }
 
@@ -95,6 +99,7 @@ CUresult gs_enter(gs_need need) {
   // A failure stays as the sticky error, which a reset must be able to clear.
   if (need != GS_NEEDS_STREAM)
     gs_backlog_flush();
+  gs_control_poll();
   if (need == GS_NEEDS_INIT)
     return CUDA_SUCCESS;
   if (!context || (gs_mode.kind != GS_DIRECT && gs_devices.open_count == 0))

@@ -73,7 +73,7 @@ static bool inspect(streaming *work, pending box, gs_split *tile) {
   }
   if (is_known) {
     gs_split narrow =
-        gs_tile_new(launch, &work->evaluator, answer.first_device, box.blocks, answer.ranges);
+        gs_tile_new(launch, &work->evaluator, tile->parts->device, box.blocks, answer.ranges);
     bool holds = gs_answer_holds(&answer, &narrow, &reason);
     gs_split_free(holds ? tile : &narrow);
     *tile = holds ? narrow : *tile;
@@ -131,21 +131,14 @@ static bool needs_inspecting(streaming *work) {
   return helps;
 }
 
-/// Only the primary's copy of a variable is the true one.
-static bool writes_variables(const gs_summary *summary) {
-  GS_EACH (use, summary->variables)
-    if (use->combiner.with)
-      return true;
-  return false;
-}
-
 CUresult gs_stream_tiles(gs_parts_job job, const gs_launch *launch) {
   streaming work = {.job = job, .launch = launch, .start = gs_window_latest_use()};
   gs_evaluator_init(&work.evaluator, launch->summary, launch->grid, launch->block,
                     launch->arguments);
   work.inspects = needs_inspecting(&work);
+  // Only the primary's copy of a variable is the true one.
   GS_EACH (part, job.split->parts)
-    arrput(work.stacks[writes_variables(launch->summary) ? 0 : part->device],
+    arrput(work.stacks[gs_writes_variables(launch->summary) ? 0 : part->device],
            ((pending){part->blocks, {UINT64_MAX, 0}}));
   CUresult result = CUDA_SUCCESS;
   for (bool is_busy = true; is_busy && result == CUDA_SUCCESS;) {

@@ -1,6 +1,7 @@
 #include "runtime/api/streams.h"
 
 #include "runtime/api/batch/backlog.h"
+#include "runtime/api/schedule/timetable.h"
 #include "runtime/api/session.h"
 #include "runtime/api/visible.h"
 #include "runtime/submit/holds.h"
@@ -53,6 +54,7 @@ static CUresult finish(CUstream handle, bool waits) {
   CUresult flushed = gs_backlog_flush();
   GS_TRY(result);
   GS_TRY(flushed);
+  gs_timetable_clear();
   return gs_is_tracking() ? fault_among(gs_graphs_devices()) : CUDA_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/api/visible.h"
 
 #include "runtime/api/batch/backlog.h"
+#include "runtime/api/schedule/timetable.h"
 #include "runtime/api/session.h"
 #include "runtime/memory/variables.h"
 #include "support/array.h"
@@ -12,6 +13,7 @@ CUresult gs_visible_begin(gs_visible *visible, CUstream handle, const gs_footpri
     return gs_device_use(0);
   footprint = footprint ? footprint : &nothing;
   GS_TRY(gs_backlog_flush());
+  gs_timetable_clear();
   GS_TRY(gs_stream_find(handle, &visible->stream));
   GS_TRY(gs_submit_off_tape(visible->stream));
   visible->queue = visible->stream->lanes[0]->queue;

@@ -45,6 +45,14 @@ CUresult gs_capacity_measure(int device) {
   return CUDA_SUCCESS;
 }
 
+void gs_capacity_forget(int device) {
+  gs_capacity.combined_total -= totals[device];
+  gs_capacity.combined -= GS_MIN(
+      totals[device], gs_capacity.combined - GS_MIN(gs_capacity.combined, gs_capacity.of[0]));
+  for (int i = device; i < gs_devices.count; i++)
+    totals[i] = totals[i + 1];
+}
+
 void gs_capacity_exhausted(int device, uint64_t bytes) {
   gs_capacity.of[device] = bytes;
   slack[device] = 0;

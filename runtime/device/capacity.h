@@ -30,6 +30,9 @@ extern gs_capacities gs_capacity;
 CUresult gs_capacity_survey(const gs_settings *settings);
 CUresult gs_capacity_measure(int device);
 
+/// The device has been left out, and those after it have moved up.
+void gs_capacity_forget(int device);
+
 /// The driver has refused more, though gridsplit holds only `bytes`: someone else has the rest.
 void gs_capacity_exhausted(int device, uint64_t bytes);
 

@@ -10,15 +10,28 @@ int gs_function_max_threads(CUfunction handle) {
   return threads;
 }
 
+ptrdiff_t gs_code_version_for(const gs_code *code, int device) {
+  GS_EACH (version, code->versions)
+    if (version->architecture == gs_devices.at[device].architecture)
+      return version - code->versions;
+  return -1;
+}
+
 CUresult gs_function_load(gs_function *function, int device) {
   if (function->handles[device])
     return CUDA_SUCCESS;
   GS_TRY(gs_device_use(device));
-  CUmodule *module = &function->code->modules[device];
+  gs_code *code = function->code;
+  ptrdiff_t version = gs_code_version_for(code, device);
+  if (version >= arrlen(function->other_names))
+    return CUDA_ERROR_NOT_FOUND;
+  CUmodule *module = &code->modules[device];
   if (!*module)
-    GS_TRY(gs_driver.cuModuleLoadDataEx(module, function->code->image, 0, NULL, NULL));
+    GS_TRY(gs_driver.cuModuleLoadDataEx(
+        module, version < 0 ? code->image : code->versions[version].image, 0, NULL, NULL));
   CUfunction handle = NULL;
-  GS_TRY(gs_driver.cuModuleGetFunction(&handle, *module, function->name));
+  GS_TRY(gs_driver.cuModuleGetFunction(
+      &handle, *module, version < 0 ? function->name : function->other_names[version]));
   GS_EACH (setting, function->settings)
     GS_TRY(gs_driver.cuFuncSetAttribute(handle, setting->attribute, setting->value));
   int threads = gs_function_max_threads(handle);
@@ -50,6 +63,9 @@ bool gs_function_has(const gs_function *function, gs_function_setting setting) {
 
 void gs_function_free(gs_function *function) {
   free(function->name);
+  GS_EACH (name, function->other_names)
+    free(*name);
+  arrfree(function->other_names);
   arrfree(function->settings);
 }
 

@@ -3,8 +3,14 @@
 
 #include "runtime/device/devices.h"
 
+typedef struct gs_code_version {
+  int architecture;
+  void *image;
+} gs_code_version;
+
 typedef struct gs_code {
   void *image;
+  gs_code_version *versions; ///< For devices that are unlike the primary.
   CUmodule modules[GS_MAX_DEVICES];
 } gs_code;
 
@@ -15,11 +21,15 @@ typedef struct gs_function_setting {
 
 typedef struct gs_function {
   gs_code *code;
-  char *name; ///< Owned.
+  char *name;         ///< Owned,
+  char **other_names; ///< as is its name in each of the code's versions.
   gs_function_setting *settings;
   CUfunction handles[GS_MAX_DEVICES];
   int max_threads; ///< The least of the loaded copies' limits.
 } gs_function;
+
+/// -1 if the device takes the primary's image.
+ptrdiff_t gs_code_version_for(const gs_code *code, int device);
 
 CUresult gs_function_load(gs_function *function, int device);
 /// Reaches the copies that are loaded later too.

@@ -10,9 +10,13 @@
 #include <stdio.h>
 
 enum { LANES_PER_SM = 128, CYCLES_A_BLOCK = 100 };
+// CUDA 13 compiles for nothing older.
+enum { OLDEST_ARCHITECTURE = 75 };
 
 gs_device_set gs_devices;
+static const gs_settings *settings;
 static gs_device_kind kind;
+static int given_count;
 /// Each makes the context of a device other than the primary.
 static gs_errand errands[GS_MAX_DEVICES];
 static _Thread_local CUcontext programs_context, current_context;
@@ -27,14 +31,16 @@ static int architecture_of(CUdevice gpu) {
          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu);
 }
 
-static CUresult add_device(int ordinal) {
-  int index = gs_devices.count;
-  GS_TRY(gs_driver.cuDeviceGet(&gs_devices.at[index].gpu, ordinal));
+static CUresult add_device(int number) {
+  gs_device *device = &gs_devices.at[gs_devices.count];
+  GS_TRY(gs_driver.cuDeviceGet(&device->gpu, kind == GS_SLICES ? 0 : number));
   char model[80] = "";
-  GS_TRY(gs_driver.cuDeviceGetName(model, sizeof model, gs_devices.at[index].gpu));
-  gs_device_record *record = &gs_report.devices[index];
+  GS_TRY(gs_driver.cuDeviceGetName(model, sizeof model, device->gpu));
+  gs_device_record *record = &gs_report.devices[gs_devices.count];
   snprintf(record->name, sizeof record->name, kind == GS_SLICES ? "slice %d of %s" : "%d: %s",
-           kind == GS_SLICES ? index : ordinal, model);
+           number, model);
+  device->number = number;
+  device->architecture = architecture_of(device->gpu);
   gs_report.device_count = ++gs_devices.count;
   return CUDA_SUCCESS;
 }
@@ -52,20 +58,34 @@ static bool has_fast_links(void) {
   return true;
 }
 
-static void read_properties(const gs_settings *settings) {
+static double peak_rate(const gs_device *device) {
+  int sms = kind == GS_SLICES ? settings->slice_sizes[device->number]
+                              : attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device->gpu);
+  return 1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, device->gpu) * sms * LANES_PER_SM;
+}
+
+/// Measurements replace these, unless the user has fixed them.
+static void guess_speeds(void) {
+  gs_devices.instructions_per_second = peak_rate(gs_devices.at);
+  for (int i = 0; i < gs_devices.count; i++)
+    gs_devices.at[i].speed = settings->shares[0] ? (double)settings->shares[i] / settings->shares[0]
+                             : i > 0
+                                 ? peak_rate(&gs_devices.at[i]) / gs_devices.instructions_per_second
+                                 : 1;
+  gs_crew_muster();
+}
+
+static void read_properties(void) {
   CUdevice gpu = gs_devices.at[0].gpu;
   gs_devices.are_emulated = kind == GS_EMULATED;
   gs_devices.are_alike = true;
   for (int i = 1; i < gs_devices.count; i++)
-    gs_devices.are_alike &= architecture_of(gs_devices.at[i].gpu) == architecture_of(gpu);
+    gs_devices.are_alike &= gs_devices.at[i].architecture == gs_devices.at[0].architecture;
   gs_devices.has_virtual_memory =
       attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, gpu);
   for (int axis = 0; axis < 3; axis++)
     gs_devices.max_grid[axis] = attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis, gpu);
-  int sms = kind == GS_SLICES ? settings->slice_size
-                              : attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
-  gs_devices.instructions_per_second =
-      1e3 * attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, gpu) * sms * LANES_PER_SM;
+  guess_speeds();
   gs_devices.instructions_a_block = gs_devices.are_emulated ? 0 : CYCLES_A_BLOCK * LANES_PER_SM;
   // Slices copy within one memory.
   gs_devices.link_bytes_per_second = kind == GS_SLICES                         ? 500e9
@@ -73,26 +93,51 @@ static void read_properties(const gs_settings *settings) {
                                                                                : 20e9;
 }
 
-CUresult gs_devices_find(const gs_settings *settings, gs_message *error) {
+static void leave_out(int index, const char *reason) {
+  gs_warn("leaving out device '%s': %s", gs_report.devices[index].name, reason);
+  gs_report.device_count = --gs_devices.count;
+  for (int i = index; i < gs_devices.count; i++) {
+    gs_devices.at[i] = gs_devices.at[i + 1];
+    gs_report.devices[i] = gs_report.devices[i + 1];
+  }
+  gs_devices.at[gs_devices.count] = (gs_device){0};
+}
+
+static int given_number(int index) {
+  return kind == GS_LISTED_GPUS ? settings->ordinals[index] : index;
+}
+
+bool gs_devices_were_given(int number) {
+  for (int i = 0; i < given_count; i++)
+    if (given_number(i) == number)
+      return true;
+  return false;
+}
+
+CUresult gs_devices_find(const gs_settings *given, gs_message *error) {
+  settings = given;
   kind = settings->device_kind;
   int present = 0;
   GS_TRY(gs_driver.cuDeviceGetCount(&present));
   if (present == 0)
     return CUDA_ERROR_NO_DEVICE;
-  int wanted = kind == GS_ALL_GPUS ? GS_MIN(present, GS_MAX_DEVICES) : settings->device_count;
-  for (int i = 0; i < wanted; i++) {
-    int ordinal = kind == GS_LISTED_GPUS ? settings->ordinals[i] : kind == GS_SLICES ? 0 : i;
-    if (ordinal >= present) {
-      gs_fail(error, "GRIDSPLIT_DEVICES names GPU %d, but the driver sees only %d", ordinal,
+  given_count = kind == GS_ALL_GPUS ? GS_MIN(present, GS_MAX_DEVICES) : settings->device_count;
+  for (int i = 0; i < given_count; i++) {
+    int number = given_number(i);
+    if (number >= present && kind != GS_SLICES) {
+      gs_fail(error, "GRIDSPLIT_DEVICES names GPU %d, but the driver sees only %d", number,
               present);
       return CUDA_ERROR_INVALID_DEVICE;
     }
-    GS_TRY(add_device(ordinal));
+    GS_TRY(add_device(number));
   }
-  read_properties(settings);
+  for (int i = gs_devices.count - 1; i >= 0 && gs_devices_gpu_count() > 1; i--)
+    if (gs_devices.at[i].architecture < OLDEST_ARCHITECTURE)
+      leave_out(i, "it is too old for CUDA 13");
+  read_properties();
   GS_TRY(gs_capacity_survey(settings));
   return kind == GS_SLICES
-             ? gs_slices_cut(gs_devices.at[0].gpu, wanted, settings->slice_size, error)
+             ? gs_slices_cut(gs_devices.at[0].gpu, given_count, settings->slice_sizes, error)
              : CUDA_SUCCESS;
 }
 
@@ -147,7 +192,9 @@ static void close_device(gs_device *device) {
     gs_driver.cuGreenCtxDestroy(device->slice);
   if (device->context)
     gs_driver.cuDevicePrimaryCtxRelease(device->gpu);
-  *device = (gs_device){.gpu = device->gpu};
+  device->slice = NULL;
+  device->context = NULL;
+  device->window = 0;
 }
 
 /// A primary context's handle outlives a reset. A slice's does not, so the next one takes its
@@ -157,9 +204,9 @@ static bool slice_was_current;
 static CUresult make_context(void *data) {
   gs_device *device = data;
   GS_TRY(gs_driver.cuDevicePrimaryCtxRetain(&device->context, device->gpu));
-  return kind == GS_SLICES ? gs_slices_open((int)(device - gs_devices.at), device->gpu,
-                                            &device->slice, &device->context)
-                           : CUDA_SUCCESS;
+  return kind == GS_SLICES
+             ? gs_slices_open(device->number, device->gpu, &device->slice, &device->context)
+             : CUDA_SUCCESS;
 }
 
 /// `result` is that of making its context.
@@ -178,9 +225,23 @@ static CUresult open_next(CUresult result, bool with_window) {
   return result;
 }
 
+/// Once the program has had a context, it may still hold that one's handle.
+static CUresult make_primary_context(void) {
+  static bool was_made;
+  CUresult result = make_context(gs_devices.at);
+  while (result == CUDA_ERROR_DEVICE_UNAVAILABLE && !was_made && gs_devices_gpu_count() > 1 &&
+         !gs_devices.follows_program) {
+    leave_out(0, gs_error_text(result));
+    read_properties();
+    GS_TRY(gs_capacity_survey(settings));
+    result = make_context(gs_devices.at);
+  }
+  was_made |= result == CUDA_SUCCESS;
+  return result;
+}
+
 CUresult gs_devices_open_primary(bool with_window) {
-  GS_TRY(gs_devices.open_count ? CUDA_SUCCESS
-                               : open_next(make_context(gs_devices.at), with_window));
+  GS_TRY(gs_devices.open_count ? CUDA_SUCCESS : open_next(make_primary_context(), with_window));
   if (slice_was_current && !programs_context)
     programs_context = gs_devices.at[0].context;
   slice_was_current = false;
@@ -216,15 +277,11 @@ void gs_devices_open_all(void) {
     gs_errand_finish(&errands[i]);
   for (gs_errand *errand = &errands[gs_devices.open_count];
        gs_devices.open_count < gs_devices.count; errand++) {
-    int index = gs_devices.open_count;
     CUresult result = open_next(errand->result, true);
-    if (result == CUDA_SUCCESS)
-      continue;
-    gs_warn("leaving out device '%s': %s", gs_report.devices[index].name, gs_error_text(result));
-    gs_report.device_count = --gs_devices.count;
-    for (int i = index; i < gs_devices.count; i++) {
-      gs_devices.at[i] = gs_devices.at[i + 1];
-      gs_report.devices[i] = gs_report.devices[i + 1];
+    if (result != CUDA_SUCCESS) {
+      leave_out(gs_devices.open_count, gs_error_text(result));
+      gs_capacity_forget(gs_devices.open_count);
+      gs_crew_muster();
     }
   }
 }

@@ -1,13 +1,18 @@
 // The devices in use, and their contexts. Device 0 is the primary: the one that the program sees.
 #pragma once
 
+#include "runtime/device/crew.h"
 #include "runtime/device/driver.h"
-#include "runtime/settings.h"
 
 #define GS_EACH_DEVICE(device) for (int device = 0; (device) < gs_devices.open_count; (device)++)
 
 typedef struct gs_device {
   CUdevice gpu; ///< Slices share theirs.
+  int number;   ///< What the user calls it.
+  int architecture;
+  double speed;    ///< Relative to the primary.
+  bool is_excused; ///< The user wants it idle for now.
+  bool is_unfit;   ///< It cannot run the program's code.
   CUgreenCtx slice;
   CUcontext context;
   CUdeviceptr window;
@@ -15,7 +20,7 @@ typedef struct gs_device {
 
 typedef struct gs_device_set {
   int count;
-  int open_count; ///< Devices open in order, each when it is first needed.
+  int open_count; ///< The primary opens first, and the rest when they are first needed.
   gs_device at[GS_MAX_DEVICES];
   /// The primary is whatever context the program has made current, which may be a library's.
   bool follows_program;
@@ -47,6 +52,9 @@ static inline bool gs_is_store(int device) {
 
 CUresult gs_devices_find(const gs_settings *settings, gs_message *error);
 
+/// Whether a device had this number at the start, even if it has been left out since.
+bool gs_devices_were_given(int number);
+
 /// Slices count as one.
 int gs_devices_gpu_count(void);
 /// -1 for a GPU that is not in use.
@@ -54,7 +62,8 @@ int gs_devices_ordinal_of(CUdevice gpu);
 /// The compute capability of the current context's GPU, such as 90.
 int gs_devices_architecture(void);
 
-/// Gives the primary its context, and its address window if `with_window`.
+/// Gives the primary its context, and its address window if `with_window`. If it is busy, the next
+/// device takes its place.
 CUresult gs_devices_open_primary(bool with_window);
 /// The program looks set to take this long. If that is long enough, threads start on the other
 /// devices' contexts, which a split would otherwise wait for.

@@ -4,6 +4,6 @@
 #include "runtime/device/driver.h"
 
 /// Divides the GPU's SMs into `count` groups of `size`.
-CUresult gs_slices_cut(CUdevice gpu, int count, int size, gs_message *error);
+CUresult gs_slices_cut(CUdevice gpu, int count, const int *sizes, gs_message *error);
 
 CUresult gs_slices_open(int index, CUdevice gpu, CUgreenCtx *slice, CUcontext *context);

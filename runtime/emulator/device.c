@@ -78,8 +78,9 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 
 static int attribute_of(CUdevice device, CUdevice_attribute attribute) {
   switch (attribute) {
+  // All look like the first, so that the runtime must measure the difference.
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
-    return (int)ceil(emu_options.speeds[device]);
+    return (int)ceil(emu_options.speeds[0]);
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
     return emu_options.architectures[device] / 10;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:

@@ -187,9 +187,9 @@ gs_map gs_box_set(const gs_buffer *buffer, const gs_box *box) {
 void gs_range_reset(gs_range range) {
   gs_map all = gs_range_set(range);
   range.buffer->losses++;
-  GS_EACH_DEVICE (device) {
-    gs_map stripe = gs_stripe(all->begin, all->end, device, gs_devices.open_count);
-    gs_map_update(&range.buffer->holders, stripe, gs_holders_reset, device);
+  for (int member = 0, count = gs_crew_open_count(); member < count; member++) {
+    gs_map stripe = gs_stripe(all->begin, all->end, member, count);
+    gs_map_update(&range.buffer->holders, stripe, gs_holders_reset, gs_crew.at[member]);
     gs_map_free(&stripe);
   }
   gs_map_free(&all);

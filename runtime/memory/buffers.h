@@ -18,7 +18,8 @@ typedef struct gs_buffer {
   gs_map holders;   ///< Maps and sets count bytes from the buffer's start.
   uint64_t losses;  ///< Counts the times that a device may have ceased to hold some bytes.
   struct gs_seal *seals;
-  gs_hazards hazards[]; ///< For gs_hazards_of.
+  struct gs_layout *layout; ///< Of the split launches that write it; or NULL.
+  gs_hazards hazards[];     ///< For gs_hazards_of.
 } gs_buffer;
 
 /// A span inside one buffer.
@@ -43,7 +44,7 @@ gs_map gs_range_set(gs_range range);
 /// The same for a box of addresses that lies within `buffer`.
 gs_map gs_box_set(const gs_buffer *buffer, const gs_box *box);
 
-/// Spreads the homes of a range evenly over the open devices, and forgets what it held.
+/// Spreads the homes of a range evenly over the crew, and forgets what it held.
 void gs_range_reset(gs_range range);
 
 /// Changes when a buffer comes or goes, or loses some backing.

@@ -29,6 +29,11 @@ void gs_footprint_free(gs_footprint *footprint) {
   arrfree(footprint->touched);
 }
 
+void gs_footprint_forget_device(const gs_footprint *footprint) {
+  GS_EACH (area, footprint->areas)
+    area->fetched_at = 0;
+}
+
 static bool is_still_current(const gs_area *area) {
   return !area->needs || area->fetched_at == area->buffer->losses;
 }
@@ -42,7 +47,7 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
   uint64_t bytes = 0;
   GS_EACH (area, footprint->areas) {
     if (is_tangled(area)) {
-      bytes += (area->buffer->span.end - area->buffer->span.begin) / gs_devices.count;
+      bytes += (area->buffer->span.end - area->buffer->span.begin) / gs_crew.count;
       continue;
     }
     if (is_still_current(area))
@@ -52,6 +57,32 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
     gs_map_free(&stale);
   }
   return bytes;
+}
+
+static uint64_t writers_of(const gs_area *area) {
+  gs_map solid = gs_map_copy(area->needs);
+  gs_set_make_solid(&solid);
+  gs_map writers = gs_map_select(area->buffer->holders, solid, gs_holders_writer, 0);
+  uint64_t devices = 0;
+  GS_EACH (run, writers)
+    devices |= run->pattern ? gs_crew.members : run->label.devices;
+  gs_map_free(&solid);
+  gs_map_free(&writers);
+  return devices;
+}
+
+int gs_memory_nearest_device(const gs_footprint *footprint) {
+  uint64_t devices = 0, least = UINT64_MAX;
+  GS_EACH (area, footprint->areas)
+    devices |= writers_of(area) & gs_crew.members;
+  int nearest = devices ? __builtin_ctzll(devices) : gs_crew.at[0];
+  gs_footprint_forget_device(footprint);
+  for (uint64_t rest = devices; rest && devices & (devices - 1) && least > 0; rest &= rest - 1) {
+    uint64_t bytes = gs_memory_stale_bytes(__builtin_ctzll(rest), footprint);
+    nearest = bytes < least ? __builtin_ctzll(rest) : nearest;
+    least = GS_MIN(least, bytes);
+  }
+  return nearest;
 }
 
 /// Makes `device` the only holder of `set`, and frees that.
@@ -70,9 +101,31 @@ CUresult gs_memory_restripe(gs_stream *stream, gs_range range) {
   gs_map all = gs_range_set(range);
   gs_run ends = *all;
   gs_map_free(&all);
-  GS_EACH_DEVICE (device)
-    GS_TRY(take_over(stream, device, range.buffer,
-                     gs_stripe(ends.begin, ends.end, device, gs_devices.open_count)));
+  for (int member = 0, count = gs_crew_open_count(); member < count; member++)
+    GS_TRY(take_over(stream, gs_crew.at[member], range.buffer,
+                     gs_stripe(ends.begin, ends.end, member, count)));
+  return CUDA_SUCCESS;
+}
+
+static CUresult hand_over_stripe(gs_stream *stream, gs_buffer *buffer, int member) {
+  int heir = gs_crew.at[member];
+  gs_map stripe =
+      gs_stripe(0, (int64_t)(buffer->span.end - buffer->span.begin), member, gs_crew.count);
+  CUresult result = take_over(
+      stream, heir, buffer, gs_map_select(buffer->holders, stripe, gs_holders_if_outside_crew, 0));
+  if (result == CUDA_SUCCESS)
+    gs_map_update(&buffer->holders, stripe, gs_holders_keep_to_crew, heir);
+  gs_map_free(&stripe);
+  return result;
+}
+
+CUresult gs_memory_hand_over(void) {
+  gs_stream *stream = NULL;
+  gs_range range;
+  GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
+  for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);)
+    GS_EACH_MEMBER(member)
+  GS_TRY(GS_INSIST(hand_over_stripe(stream, range.buffer, member)));
   return CUDA_SUCCESS;
 }
 

@@ -22,9 +22,14 @@ typedef struct gs_footprint {
 /// Adds every byte of `span` that is in a buffer.
 void gs_footprint_add(gs_footprint *footprint, gs_span span, bool needed, bool written);
 void gs_footprint_free(gs_footprint *footprint);
+/// Call before it is used for another device.
+void gs_footprint_forget_device(const gs_footprint *footprint);
 
 /// About the bytes that gs_memory_prepare would move now.
 uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint);
+
+/// The device that lacks the fewest bytes, among the members that wrote any; else the first member.
+int gs_memory_nearest_device(const gs_footprint *footprint);
 
 /// What the device must back for it.
 uint64_t gs_memory_backing_bytes(int device, const gs_footprint *footprint);
@@ -46,7 +51,10 @@ CUresult gs_memory_prepare(gs_stream *stream, int device, const gs_footprint *fo
 CUresult gs_memory_prepare_the_rest(gs_stream *stream, int device, const gs_footprint *footprint,
                                     uint64_t batch);
 
-/// Gives each device one contiguous stripe of the range.
+/// Queues what leaves no byte to a device outside the crew.
+CUresult gs_memory_hand_over(void);
+
+/// Gives each member of the crew one contiguous stripe of the range.
 CUresult gs_memory_restripe(gs_stream *stream, gs_range range);
 
 /// Appends the uses of a command on `device` to the stb_ds array `*uses`.

@@ -107,6 +107,13 @@ static void make_room_on_host(uint64_t bytes) {
     drop(GS_STORE_DEVICE, victim);
 }
 
+void gs_drop_copies_on(int device) {
+  gs_span victim;
+  while (find_victim(device, (choice){.is_on_host = false}, &victim) ||
+         find_victim(device, (choice){.is_on_host = true}, &victim))
+    drop(device, victim);
+}
+
 void gs_drop_host_copies(void) {
   gs_span victim;
   GS_EACH_DEVICE (device)

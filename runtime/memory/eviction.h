@@ -18,6 +18,9 @@ CUresult gs_write_back(gs_stream *stream, int device, gs_buffer *buffer, const g
 /// The same for all that it has not used since gs_window_latest_use gave `since`.
 CUresult gs_write_back_unused(gs_stream *stream, int device, uint64_t since);
 
+/// Frees all of its backing that holds no only copy. It waits for the work that uses any.
+void gs_drop_copies_on(int device);
+
 /// Frees all host memory that holds no only copy.
 void gs_drop_host_copies(void);
 

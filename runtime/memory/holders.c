@@ -6,10 +6,10 @@
 // Below this, a copy costs its call and not its bytes.
 enum { SMALLEST_STRIPE = 4096, STRIPE_ALIGNMENT = 256 };
 
-gs_map gs_stripe(int64_t begin, int64_t end, int device, int count) {
+gs_map gs_stripe(int64_t begin, int64_t end, int index, int count) {
   int64_t share = GS_ROUND_UP((end - begin + count - 1) / count, STRIPE_ALIGNMENT);
   int64_t stripe = GS_MAX(share, SMALLEST_STRIPE);
-  return gs_set_of_range(begin + device * stripe, GS_MIN(begin + (device + 1) * stripe, end));
+  return gs_set_of_range(begin + index * stripe, GS_MIN(begin + (index + 1) * stripe, end));
 }
 
 static gs_label just(int device) {
@@ -58,6 +58,24 @@ gs_label gs_holders_drop(gs_label old, int device) {
 
 gs_label gs_holders_if_only(gs_label old, int device) {
   return (gs_label){.devices = old.devices == just(device).devices};
+}
+
+static uint64_t crew_and_store(void) {
+  return gs_crew.members | (gs_has_store() ? just(GS_STORE_DEVICE).devices : 0);
+}
+
+gs_label gs_holders_if_outside_crew(gs_label old, int device) {
+  (void)device;
+  return (gs_label){.devices = old.devices && !(old.devices & crew_and_store())};
+}
+
+gs_label gs_holders_keep_to_crew(gs_label old, int device) {
+  old.devices &= crew_and_store();
+  if (!(crew_and_store() >> old.writer & 1))
+    old.writer = old.devices ? __builtin_ctzll(old.devices) : device;
+  if (!gs_is_in_crew(old.home))
+    old.home = gs_is_store(old.writer) ? device : old.writer;
+  return old;
 }
 
 gs_label gs_holders_source_for(gs_label old, int device) {

@@ -6,8 +6,8 @@
 
 #include "runtime/memory/map.h"
 
-/// The bytes of [begin, end) that an even spread over `count` devices gives to `device`.
-gs_map gs_stripe(int64_t begin, int64_t end, int device, int count);
+/// The bytes of [begin, end) that an even spread over `count` devices gives to one of them.
+gs_map gs_stripe(int64_t begin, int64_t end, int index, int count);
 
 /// Bytes that were never written, and whose home is `device`.
 gs_rule gs_holders_reset;
@@ -26,6 +26,10 @@ gs_rule gs_holders_forget_copies;
 gs_rule gs_holders_drop;
 /// Selects the bytes that only `device` holds.
 gs_rule gs_holders_if_only;
+/// Selects the bytes that only devices outside the crew hold.
+gs_rule gs_holders_if_outside_crew;
+/// Those devices give up their copies. Bytes that are left with no home go to `device`.
+gs_rule gs_holders_keep_to_crew;
 
 /// These select one device for each byte. The first skips the bytes that `device` need not copy,
 /// and alone may select the store: for that, the second gives the home.

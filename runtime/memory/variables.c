@@ -97,8 +97,8 @@ CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream
                                  const gs_module_variable *use, gs_merge *merge) {
   GS_TRY(locate(variable, code, 0));
   GS_TRY(gs_merge_begin(merge, stream, 0, written_part(variable, 0, use), use->combiner));
-  for (int device = 1; device < count; device++)
-    GS_TRY(add_source(variable, code, stream, device, use, merge));
+  for (int part = gs_is_in_crew(0); part < count; part++)
+    GS_TRY(add_source(variable, code, stream, gs_crew.at[part], use, merge));
   return CUDA_SUCCESS;
 }
 

@@ -32,7 +32,7 @@ void gs_variables_close(void);
 /// Makes the copy on `device` current for the next command of `stream` there.
 CUresult gs_variable_prepare(gs_variable *variable, gs_code *code, gs_stream *stream, int device);
 
-/// After that, for the bytes that a kernel writes on the first `count` devices. The caller frees
+/// After that, for the bytes that a kernel writes on the first `count` members. The caller frees
 /// `merge` either way.
 CUresult gs_variable_begin_merge(gs_variable *variable, gs_code *code, gs_stream *stream, int count,
                                  const gs_module_variable *use, gs_merge *merge);

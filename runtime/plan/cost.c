@@ -29,13 +29,14 @@ double gs_cost_of_blocks(gs_evaluator *evaluator, const gs_blocks *blocks) {
 
 double gs_cost_gain(const gs_launch *launch, double instructions, int parts) {
   double whole = instructions / gs_devices.instructions_per_second, part = cost_of_a_part(launch);
+  double shared = whole / gs_crew.power[GS_MIN(parts, gs_crew.count)];
   if (launch->is_batched && !launch->is_pipelined)
-    return whole - whole / parts - parts * part - (launch->tactic.devices ? 0 : in_a_graph * 2);
-  return whole - GS_MAX(whole / parts + part, parts * part);
+    return whole - shared - parts * part - (launch->tactic.devices ? 0 : in_a_graph * 2);
+  return whole - GS_MAX(shared + part, parts * part);
 }
 
 int gs_cost_best_count(const gs_launch *launch, double instructions) {
-  int best = gs_devices.count;
+  int best = gs_crew.count;
   while (best >= 4 &&
          gs_cost_gain(launch, instructions, best / 2) > gs_cost_gain(launch, instructions, best))
     best /= 2;

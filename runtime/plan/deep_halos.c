@@ -9,22 +9,19 @@ typedef struct widening {
   const gs_launch *launch;
   gs_evaluator *evaluator;
   const gs_plan *later, *end;
-  int device;
+  ptrdiff_t part;
 } widening;
 
 bool gs_is_repeatable(const gs_summary *summary) {
   GS_EACH (access, summary->accesses)
     if (access->kind == GS_WATCH || access->kind == GS_UPDATE)
       return false;
-  GS_EACH (use, summary->variables)
-    if (use->combiner.with)
-      return false;
-  return summary->stage_count == 0 && !summary->depends_on_timing;
+  return !gs_writes_variables(summary) && summary->stage_count == 0 && !summary->depends_on_timing;
 }
 
 static void add_part(gs_split *split, const widening *work, gs_blocks blocks) {
   arrput(split->parts, gs_part_new(work->evaluator, work->launch->arguments,
-                                   (int)arrlen(split->parts), blocks, NULL));
+                                   gs_crew.at[arrlen(split->parts)], blocks, NULL));
 }
 
 static gs_area *area_of(const gs_part *part, const gs_buffer *buffer) {
@@ -52,8 +49,8 @@ static bool is_wanted_later(const widening *work, gs_blocks blocks) {
   gs_split_complete(&layer, work->launch->summary, NULL);
   bool is_wanted = false;
   for (const gs_plan *plan = work->later; !is_wanted && plan < work->end; plan++)
-    is_wanted = work->device < arrlen(plan->split.parts) &&
-                feeds(layer.parts, &plan->split.parts[work->device], false);
+    is_wanted = work->part < arrlen(plan->split.parts) &&
+                feeds(layer.parts, &plan->split.parts[work->part], false);
   gs_split_free(&layer);
   return is_wanted;
 }
@@ -194,7 +191,8 @@ void gs_deepen_halos(const gs_launch *launches, gs_plan *plans, int count) {
     gs_evaluator_init(&evaluator, launch->summary, launch->grid, launch->block, launch->arguments);
     if (make_writes_exact(split, launch, &evaluator) && i < count - 1)
       GS_EACH (part, split->parts)
-        widen(&(widening){launch, &evaluator, plans + i + 1, plans + count, part->device}, part);
+        widen(&(widening){launch, &evaluator, plans + i + 1, plans + count, part - split->parts},
+              part);
     gs_evaluator_free(&evaluator);
   }
 }

@@ -62,8 +62,8 @@ gs_split gs_answer_parts(const gs_launch *launch, gs_evaluator *evaluator,
   gs_split split = {0};
   for (ptrdiff_t i = 0; i < arrlen(answer->blocks); i++)
     arrput(split.parts,
-           gs_part_new(evaluator, launch->arguments, answer->first_device + (int)i,
-                       answer->blocks[i], answer->ranges + i * launch->summary->probe_count));
+           gs_part_new(evaluator, launch->arguments, answer->devices[i], answer->blocks[i],
+                       answer->ranges + i * launch->summary->probe_count));
   return split;
 }
 

@@ -73,6 +73,12 @@ void gs_part_free(gs_part *part) {
   gs_footprint_free(&part->footprint);
 }
 
+void gs_part_move(gs_part *part, int device) {
+  if (device != part->device)
+    gs_footprint_forget_device(&part->footprint);
+  part->device = device;
+}
+
 gs_span gs_part_backing(const gs_part *part, const gs_box *box) {
   gs_span reach = part->reaches[box - part->boxes];
   if (reach.begin >= reach.end)

@@ -22,6 +22,7 @@ gs_span gs_reach_of(CUdeviceptr pointer);
 gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, gs_blocks blocks,
                     const gs_span *probed);
 void gs_part_free(gs_part *part);
+void gs_part_move(gs_part *part, int device);
 
 /// The box's reach, and as much of the margins round that as it covers.
 gs_span gs_part_backing(const gs_part *part, const gs_box *box);

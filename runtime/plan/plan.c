@@ -54,6 +54,13 @@ static void plan_coarsely(gs_plan *plan, const gs_launch *launch) {
   memcpy(plan->reason.text, too_small, sizeof too_small);
 }
 
+bool gs_writes_variables(const gs_summary *summary) {
+  GS_EACH (use, summary->variables)
+    if (use->combiner.with)
+      return true;
+  return false;
+}
+
 const gs_field *gs_pointer_outside_window(const gs_summary *summary, const char *arguments) {
   GS_EACH (pointer, summary->pointers) {
     CUdeviceptr address = gs_pointer_argument(pointer, arguments);
@@ -85,9 +92,11 @@ static void start_evaluator(planner *work) {
 static gs_split *whole_of(planner *work) {
   if (!work->whole.parts) {
     start_evaluator(work);
-    arrput(work->whole.parts, gs_part_new(&work->evaluator, work->launch->arguments, 0,
+    arrput(work->whole.parts, gs_part_new(&work->evaluator, work->launch->arguments, gs_crew.at[0],
                                           gs_evaluator_whole_grid(&work->evaluator), NULL));
     gs_split_complete(&work->whole, work->launch->summary, NULL);
+    if (work->launch->follows_data)
+      gs_part_move(work->whole.parts, gs_memory_nearest_device(&work->whole.parts->footprint));
   }
   return &work->whole;
 }
@@ -116,7 +125,7 @@ static bool is_large(planner *work) {
   gs_message *reason = &work->plan->reason;
   bool stays_whole = work->launch->tactic.devices == 1;
   if (parts == 1 && !stays_whole)
-    return gs_fail(reason, gs_devices.count > 1 ? "the grid has one block" : "there is one device");
+    return gs_fail(reason, gs_crew.count > 1 ? "the grid has one block" : "there is one device");
   if (work->launch->always_split)
     return true;
   gs_blocks blocks = gs_evaluator_whole_grid(&work->evaluator);
@@ -289,6 +298,9 @@ static bool plan_exactly(planner *work) {
     return false;
   plan->split = *whole_of(work);
   work->whole = (gs_split){0};
+  plan->whole_instructions = plan->instructions > 0
+                                 ? plan->instructions
+                                 : gs_cost_of_blocks(&work->evaluator, &plan->split.parts->blocks);
   return true;
 }
 
@@ -299,6 +311,7 @@ static bool recall(planner *work) {
   if (!old || launch->obstacle)
     return false;
   plan->instructions = old->instructions;
+  plan->whole_instructions = old->whole_instructions;
   choose_devices(work);
   if (old->is_too_small) {
     if (!is_cheaper_whole(work, &old->split))

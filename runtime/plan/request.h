@@ -32,8 +32,8 @@ typedef struct gs_lull {
 
 /// What an inspector found: the addresses that each part's indirect accesses reach.
 typedef struct gs_answer {
-  int first_device;
-  gs_blocks *blocks; ///< Of each part.
+  int *devices;      ///< Of each part,
+  gs_blocks *blocks; ///< and its blocks.
   gs_span *ranges;   ///< Of each probe, part after part.
   uint64_t serial;
   gs_seal *seals; ///< On all that the addresses were computed from.
@@ -64,6 +64,8 @@ typedef struct gs_launch {
   /// The seconds that this kernel has lost by running whole; or minus those lost by splitting.
   double credit;
   gs_history history;
+  const double *weights;      ///< Of the crew's shares, if those have been balanced; or NULL.
+  bool follows_data;          ///< If it runs whole, it may do so wherever its data is.
   uint64_t variables_version; ///< Grows when a variable that it only reads may have changed.
   const gs_answer *answer;    ///< One that still holds; or NULL.
   bool may_inspect;

@@ -42,7 +42,7 @@ static double largest_part(const uint32_t grid[3], gs_cut cut) {
 
 static int devices_for(const gs_launch *launch) {
   int wanted = launch->tactic.devices ? launch->tactic.devices : launch->devices;
-  return wanted ? GS_MIN(wanted, gs_devices.count) : gs_devices.count;
+  return wanted ? GS_MIN(wanted, gs_crew.count) : gs_crew.count;
 }
 
 /// Every cut that has no room for more parts along x, slabs of the slowest axis first.
@@ -66,12 +66,21 @@ int gs_most_parts(const gs_launch *launch) {
   return most;
 }
 
+/// When memory is short, a fast device has no room for more than its share.
+static const double *weights_for(const gs_launch *launch, gs_cut cut) {
+  if (gs_is_crowded())
+    return NULL;
+  if (launch->weights && gs_cut_parts(cut) == gs_crew.count)
+    return launch->weights;
+  return gs_crew.is_even ? NULL : gs_crew.speeds;
+}
+
 static bool try_cut(const gs_search *search, gs_cut cut, candidate *result) {
   *result = (candidate){.cut = cut};
-  gs_blocks *shares = gs_shares(search->evaluator, cut);
+  gs_blocks *shares = gs_shares(search->evaluator, cut, weights_for(search->launch, cut));
   GS_EACH (blocks, shares)
     arrput(result->split.parts, gs_part_new(search->evaluator, search->launch->arguments,
-                                            (int)(blocks - shares), *blocks, search->probed));
+                                            gs_crew.at[blocks - shares], *blocks, search->probed));
   arrfree(shares);
   if (!gs_split_complete(&result->split, search->launch->summary, search->reason)) {
     gs_split_free(&result->split);

@@ -20,7 +20,18 @@ typedef struct line {
   gs_evaluator *evaluator;
   int axis;
   uint32_t length;
+  const double *before; ///< The fraction of the work before each bound; NULL for equal shares.
 } line;
+
+static double fraction_before(line along, int bound, int count) {
+  return along.before ? along.before[bound] : (double)bound / count;
+}
+
+/// Leaves at least a block to each part.
+static void put_bound(line along, uint32_t *bounds, int bound, int count, double place) {
+  place = GS_MIN(place + 0.5, along.length - (count - bound));
+  bounds[bound] = GS_MAX((uint32_t)place, bounds[bound - 1] + 1);
+}
 
 static double work_in(line along, uint32_t begin, uint32_t end) {
   gs_blocks blocks = gs_evaluator_whole_grid(along.evaluator);
@@ -36,6 +47,8 @@ static double work_in(line along, uint32_t begin, uint32_t end) {
 static void divide_evenly(line along, uint32_t *bounds, int count) {
   for (int i = 0; i <= count; i++)
     bounds[i] = (uint32_t)((uint64_t)along.length * i / count);
+  for (int i = 1; along.before && i < count; i++)
+    put_bound(along, bounds, i, count, along.length * along.before[i]);
 }
 
 /// The work in some slabs, within each of which it is taken to be even.
@@ -97,17 +110,19 @@ static double work_before(const profile *slabs, uint32_t block, int *slab) {
 
 static double block_after(const profile *slabs, double work) {
   int i = 0;
-  while (slabs->before[i + 1] < work)
+  while (i + 1 < slabs->count && slabs->before[i + 1] < work)
     i++;
   return slabs->bounds[i] + (slabs->bounds[i + 1] - slabs->bounds[i]) * (work - slabs->before[i]) /
                                 (slabs->before[i + 1] - slabs->before[i]);
 }
 
-static double largest_share(const profile *slabs, const uint32_t *bounds, int count) {
+/// Over the fraction that is due to its part.
+static double largest_share(line along, const profile *slabs, const uint32_t *bounds, int count) {
   double largest = 0, done = 0;
   for (int i = 1, slab = 0; i <= count; i++) {
     double before = work_before(slabs, bounds[i], &slab);
-    largest = GS_MAX(largest, before - done);
+    double due = fraction_before(along, i, count) - fraction_before(along, i - 1, count);
+    largest = GS_MAX(largest, (before - done) / due);
     done = before;
   }
   return largest;
@@ -120,31 +135,46 @@ static void divide(line along, uint32_t *bounds, int count) {
     return;
   start(&coarse);
   add_slabs(&coarse, along, along.length, count);
-  if (largest_share(&coarse, bounds, count) <= tolerance * coarse.before[coarse.count] / count)
+  if (largest_share(along, &coarse, bounds, count) <= tolerance * coarse.before[coarse.count])
     return;
   refine(&slabs, &coarse, along);
   uint32_t better[GS_MAX_DEVICES + 1] = {0};
   better[count] = along.length;
-  for (int part = 1; part < count; part++) {
-    double place = block_after(&slabs, slabs.before[slabs.count] * part / count) + 0.5;
-    place = GS_MIN(place, along.length - (count - part));
-    better[part] = GS_MAX((uint32_t)place, better[part - 1] + 1);
-  }
-  if (largest_share(&slabs, bounds, count) > tolerance * largest_share(&slabs, better, count))
+  for (int part = 1; part < count; part++)
+    put_bound(along, better, part, count,
+              block_after(&slabs, slabs.before[slabs.count] * fraction_before(along, part, count)));
+  if (largest_share(along, &slabs, bounds, count) >
+      tolerance * largest_share(along, &slabs, better, count))
     memcpy(bounds, better, (count + 1) * sizeof *bounds);
 }
 
-gs_blocks *gs_shares(gs_evaluator *evaluator, gs_cut cut) {
+/// `weights` are those of `count` slabs of `each` parts.
+static void divide_by_weight(line along, uint32_t *bounds, int count, const double *weights,
+                             int each) {
+  double before[GS_MAX_DEVICES + 1] = {0}, sum = 0;
+  for (int part = 0; part < count * each; part++)
+    before[part / each + 1] = sum += weights[part];
+  for (int i = 1; i <= count; i++)
+    before[i] /= sum;
+  along.before = before;
+  divide(along, bounds, count);
+}
+
+// With weights, each slab of an outer axis has inner bounds of its own.
+gs_blocks *gs_shares(gs_evaluator *evaluator, gs_cut cut, const double *weights) {
   uint32_t bounds[3][GS_MAX_DEVICES + 1] = {0};
-  for (int axis = 0; axis < 3; axis++)
-    divide((line){evaluator, axis, evaluator->variables[GS_GRID_DIM + axis]}, bounds[axis],
-           cut.along[axis]);
   gs_blocks *shares = NULL;
   for (int part = 0; part < gs_cut_parts(cut); part++) {
     gs_blocks blocks;
-    for (int axis = 0, rest = part; axis < 3; rest /= cut.along[axis++]) {
-      blocks.first[axis] = bounds[axis][rest % cut.along[axis]];
-      blocks.last[axis] = bounds[axis][rest % cut.along[axis] + 1] - 1;
+    for (int axis = 0, each = 1; axis < 3; each *= cut.along[axis++]) {
+      line along = {evaluator, axis, evaluator->variables[GS_GRID_DIM + axis], NULL};
+      int count = cut.along[axis], index = part / each % count;
+      if (weights && part % (each * count) == 0)
+        divide_by_weight(along, bounds[axis], count, weights + part, each);
+      else if (part == 0)
+        divide(along, bounds[axis], count);
+      blocks.first[axis] = bounds[axis][index];
+      blocks.last[axis] = bounds[axis][index + 1] - 1;
     }
     arrput(shares, blocks);
   }

@@ -141,14 +141,20 @@ static bool are_independent(const division *work) {
          refuse(work, 1 << GS_READ, "a block reads what another block overwrites");
 }
 
+/// `contest` names parts, which become their devices.
 static void add_contest(division *work, gs_contest contest) {
+  uint64_t devices = 0;
   gs_map set = gs_box_set(work->buffer, &contest.box);
   EACH_PART (part, work) {
     bool starts_from_it = part == contest.owner || contest.box.combiner.with == GS_STORE;
-    if (contest.devices >> part & 1)
+    if (contest.devices >> part & 1) {
       (starts_from_it ? gs_set_add : gs_set_remove)(&work->areas[part].needs, set);
+      devices |= (uint64_t)1 << work->split->parts[part].device;
+    }
   }
   gs_map_free(&set);
+  contest.devices = devices;
+  contest.owner = work->split->parts[contest.owner].device;
   arrput(work->split->contests, contest);
 }
 

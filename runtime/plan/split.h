@@ -6,7 +6,7 @@
 #include "runtime/plan/part.h"
 
 typedef struct gs_split {
-  gs_part *parts; ///< On devices that follow each other, from the primary unless it is a tile.
+  gs_part *parts; ///< If there are several, on the first members of the crew.
   gs_contest *contests;
   bool writes_exactly; ///< No part takes over the gaps between the rows that it writes.
 } gs_split;

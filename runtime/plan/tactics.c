@@ -30,7 +30,7 @@ static int depth_index(gs_tactic tactic) {
 
 static double gain_of_splitting(const gs_loop_facts *facts, int depth) {
   double kernels = GS_MIN(facts->seconds, worst_underestimate * facts->estimate);
-  return kernels - kernels / gs_devices.count - start_seconds - exchange_seconds / depth -
+  return kernels - kernels / gs_crew.count - start_seconds - exchange_seconds / depth -
          fork_seconds / facts->batch_size;
 }
 
@@ -57,9 +57,9 @@ static void consider_neighbours(gs_trial *first, const gs_loop_facts *facts, int
     if (index <= deepest && abs(index - now) == 1)
       consider(first, facts, devices, index,
                GS_MIN(facts->seconds / 3, exchange_seconds / GS_MIN(depths[index], depths[now])));
-  if (devices < gs_devices.count || (!facts->best.devices && !facts->is_settled))
-    consider(first, facts, gs_devices.count, now,
-             GS_MIN(facts->seconds / 2, facts->seconds - whole_seconds(facts) / gs_devices.count));
+  if (devices < gs_crew.count || (!facts->best.devices && !facts->is_settled))
+    consider(first, facts, gs_crew.count, now,
+             GS_MIN(facts->seconds / 2, facts->seconds - whole_seconds(facts) / gs_crew.count));
   // Half the devices double each one's work, and halve the cost of keeping them in step.
   if (devices >= 4)
     consider(first, facts, devices / 2, now, overhead / 2 - share);
@@ -73,7 +73,7 @@ gs_trial gs_next_trial(const gs_loop_facts *facts) {
   if (facts->devices > 1)
     consider_neighbours(&first, facts, deepest);
   else
-    consider(&first, facts, gs_devices.count, index, gain_of_splitting(facts, depths[index]));
+    consider(&first, facts, gs_crew.count, index, gain_of_splitting(facts, depths[index]));
   return first;
 }
 

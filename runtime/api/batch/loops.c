@@ -97,7 +97,7 @@ static void anchor_at(const gs_batch *batch, uint64_t shapes) {
 static bool is_worth_timing(const gs_turn *total) {
   double each = total->estimate / total->launches;
   return total->turns >= FEWEST_TURNS && total->estimate >= shortest_loop &&
-         each >= shortest_launch && each <= longest_part * gs_devices.count &&
+         each >= shortest_launch && each <= longest_part * gs_crew.count &&
          loop_count < MOST_LOOPS && hmlen(members) < MOST_MEMBERS;
 }
 

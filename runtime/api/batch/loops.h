@@ -7,9 +7,10 @@
 typedef struct gs_loop {
   gs_tactic tactic; ///< For its launches now.
   gs_loop_facts facts;
-  gs_trial trial;            ///< The next.
-  double age, age_at_timing; ///< The seconds that it has run.
-  double unspent;            ///< Those since its last trial.
+  gs_trial trial;                      ///< The next.
+  double age, age_at_timing;           ///< The seconds that it has run.
+  double unspent;                      ///< Those since its last trial.
+  uint64_t crew_version, crew_members; ///< That its times are for.
   bool is_given_up;
 } gs_loop;
 

@@ -1,6 +1,7 @@
 #include "runtime/api/batch/pump.h"
 
 #include "runtime/api/batch/backlog.h"
+#include "runtime/api/schedule/control.h"
 #include "runtime/api/session.h"
 #include "support/threads.h"
 
@@ -11,6 +12,7 @@
 
 // It polls while the program is busy, since waking a thread costs more than a launch.
 enum { MICROSECONDS_A_TICK = 150, IDLE_TICKS = 100 };
+enum { NANOSECONDS_BETWEEN_POLLS = 100000000, NANOSECONDS_A_SECOND = 1000000000 };
 
 static _Atomic uint64_t changes; ///< Odd while a batch is waiting.
 static atomic_bool is_parked, is_exiting;
@@ -27,20 +29,33 @@ static void end_work(void) {
   pthread_mutex_unlock(&at_work);
 }
 
-static void flush_if_unchanged(uint64_t seen) {
+static void act_if_unchanged(uint64_t seen, void (*action)(void)) {
   begin_work();
   gs_lock();
   if (!is_exiting && changes == seen) {
     gs_devices_enter();
-    gs_backlog_flush_if_due();
+    action();
   }
   gs_leave(CUDA_SUCCESS);
   end_work();
 }
 
+/// A device can be asked to leave while the program makes no call.
+static void watch_control_file(uint64_t seen) {
+  struct timespec until;
+  clock_gettime(CLOCK_MONOTONIC, &until);
+  until.tv_nsec += NANOSECONDS_BETWEEN_POLLS;
+  until.tv_sec += until.tv_nsec / NANOSECONDS_A_SECOND;
+  until.tv_nsec %= NANOSECONDS_A_SECOND;
+  if (sem_clockwait(&alarm_bell, CLOCK_MONOTONIC, &until) != 0)
+    act_if_unchanged(seen, gs_control_poll);
+}
+
 static void park(uint64_t seen) {
   is_parked = true;
-  if (changes == seen)
+  if (changes == seen && gs_settings_in_use.control_path)
+    watch_control_file(seen);
+  else if (changes == seen)
     sem_wait(&alarm_bell);
   is_parked = false;
 }
@@ -51,8 +66,8 @@ static void *run(void *unused) {
     usleep(MICROSECONDS_A_TICK * gs_backlog_patience());
     idle = changes == seen ? idle + 1 : 0;
     if (idle > 0 && seen % 2)
-      flush_if_unchanged(seen);
-    else if (idle >= IDLE_TICKS)
+      act_if_unchanged(seen, gs_backlog_flush_if_due);
+    else if (idle * gs_backlog_patience() >= IDLE_TICKS)
       park(seen);
   }
   return unused;

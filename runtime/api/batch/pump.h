@@ -1,4 +1,5 @@
-// A thread that flushes a batch which the program has left lying.
+// A thread that acts while the program makes no call: it flushes a batch that was left lying, and
+// polls the control file.
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,7 @@
 #include "runtime/api/batch/replay.h"
 
+#include "runtime/api/schedule/layouts.h"
+#include "runtime/api/schedule/timetable.h"
 #include "runtime/memory/placement.h"
 #include "runtime/submit/playback.h"
 #include "support/array_values.h"
@@ -92,6 +94,7 @@ static void patch_arguments(recording *entry, const gs_batch *batch) {
 static CUresult replay(recording *entry, gs_batch *batch) {
   entry->last_use = ++uses;
   batch->was_replayed = true;
+  gs_timetable_clear();
   if (!GS_SAME(entry->arguments, batch->arguments))
     patch_arguments(entry, batch);
   GS_TRY(gs_tape_play(batch->stream, &entry->tape, true));
@@ -106,8 +109,10 @@ static CUresult replay(recording *entry, gs_batch *batch) {
 
 /// `*is_whole` says whether the tape has all of the batch.
 static CUresult write_tape(gs_batch *batch, bool *is_whole) {
+  gs_timetable_clear();
   gs_tape_start(&scratch_tape);
   CUresult result = gs_tasks_run(batch, &scratch_tape);
+  gs_timetable_clear();
   *is_whole = gs_tape_stop();
   return result == CUDA_SUCCESS ? scratch_tape.early_result : result;
 }
@@ -167,11 +172,31 @@ static bool outlasts_its_calls(const gs_batch *batch) {
   static const double longest_call = 20e-6;
   const gs_kernel *first = batch->tasks->kernel;
   return batch->is_full && !batch->follows_full && first &&
-         first->instructions / gs_devices.instructions_per_second / gs_devices.count >
-             longest_call * gs_devices.count;
+         first->instructions / gs_devices.instructions_per_second / gs_crew.count >
+             longest_call * gs_crew.count;
+}
+
+/// A graph cannot be timed, and it ends before the next begins. Long whole launches gain nothing
+/// from one, and may overlap those of other batches.
+static bool is_better_by_calls(const gs_batch *batch) {
+  static const double long_launch = 40e-6;
+  double whole_seconds = 0;
+  bool wants_timing = false;
+  for (const gs_task *task = batch->tasks; task < batch->tasks + arrlen(batch->tasks); task++) {
+    if (!task->kernel)
+      continue;
+    if (task == batch->tasks || task->kernel != task[-1].kernel) {
+      gs_pace_review(&task->kernel->pace, false);
+      wants_timing |= gs_layout_wants_timing(task->kernel);
+    }
+    whole_seconds += task->kernel->pace.expected;
+  }
+  return wants_timing || whole_seconds > long_launch * (double)arrlen(batch->tasks);
 }
 
 CUresult gs_batch_run(gs_batch *batch) {
+  if (is_better_by_calls(batch))
+    return gs_tasks_run(batch, NULL);
   const char *key = key_of(batch);
   uint64_t hash = gs_key_hash(key), order = 0;
   GS_EACH (entry, recordings)

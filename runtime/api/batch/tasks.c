@@ -1,6 +1,7 @@
 #include "runtime/api/batch/tasks.h"
 
 #include "runtime/api/batch/halo_groups.h"
+#include "runtime/api/schedule/timetable.h"
 #include "runtime/memory/copies.h"
 #include "support/array_values.h"
 #include "support/hash.h"
@@ -11,6 +12,7 @@ static gs_range range_at(CUdeviceptr address, size_t size) {
 
 CUresult gs_move_task_run(gs_stream *stream, gs_move_task move) {
   GS_TRY(gs_stream_fork(stream));
+  gs_timetable_book_move(move.to, move.from, move.size);
   if (!move.from)
     return gs_memory_fill(stream, range_at(move.to, move.size), move.value, move.element_size);
   gs_range source = range_at(move.from, move.size);
@@ -30,7 +32,9 @@ void gs_tasks_coarsen(gs_batch *batch) {
     return;
   GS_EACH (task, batch->tasks)
     task->is_coarse = task->kernel && task->kernel->small_streak >= SHORTEST_STREAK &&
-                      !task->kernel->inspector && task->tactic.devices <= 1;
+                      !task->kernel->inspector && task->tactic.devices <= 1 &&
+                      task->kernel->pace.expected < GS_SHORTEST_PLACED_SECONDS &&
+                      !gs_pace_is_being_timed(&task->kernel->pace);
 }
 
 void gs_tasks_forget_streams(void) {
@@ -87,7 +91,7 @@ CUresult gs_tasks_run(gs_batch *batch, const gs_tape *tape) {
 }
 
 void gs_tasks_add_key(char **key, const gs_batch *batch, const gs_task *tasks, ptrdiff_t count) {
-  const uint64_t state[] = {gs_buffers_version(), gs_devices.open_count};
+  const uint64_t state[] = {gs_buffers_version(), gs_devices.open_count, gs_crew.version};
   GS_APPEND(*key, (const char *)state, sizeof state);
   for (const gs_task *task = tasks; task < tasks + count; task++) {
     gs_task placeless = *task;

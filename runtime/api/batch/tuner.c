@@ -108,10 +108,25 @@ static void review(gs_loop *loop, const gs_turn *turn) {
   loop->tactic = facts->best;
 }
 
+static void forget_times(gs_loop *loop) {
+  gs_tactic best = loop->crew_members == gs_crew.members ? loop->facts.best : (gs_tactic){0};
+  loop->facts = (gs_loop_facts){.bytes = loop->facts.bytes, .best = best};
+  loop->crew_members = gs_crew.members;
+  stop_timing();
+}
+
 static void end_turn(gs_loop *loop, const gs_turn *turn, gs_stream *stream) {
   double seconds = loop->facts.seconds > 0 ? loop->facts.seconds * turn->launches : turn->estimate;
   loop->age += seconds;
   loop->unspent += seconds;
+  if (loop->crew_version != gs_crew.version) {
+    loop->crew_version = gs_crew.version;
+    // A trial whose shares have changed starts again. Any other time is out of date.
+    if (timing.loop == loop && loop->crew_members == gs_crew.members)
+      start_timing(loop, loop->tactic);
+    else
+      forget_times(loop);
+  }
   if (timing.loop == loop) {
     go_on_timing(loop, turn, stream);
     return;
