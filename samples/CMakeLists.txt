@@ -2,7 +2,8 @@ set(common common/sample.c common/sample.h)
 
 gridsplit_program(heat heat/heat.cu)
 
-foreach(sample IN ITEMS allocation bfs cg diffusion elimination histogram jacobi kmeans transfer triad)
+foreach(sample IN ITEMS allocation bfs cg chains diffusion elimination histogram jacobi kmeans pipeline
+                        raycast transfer triad)
   gridsplit_program(${sample} ${sample}/${sample}.cu FLAGS ${CMAKE_CURRENT_SOURCE_DIR}/common/sample.c
                     DEPENDS ${common})
 endforeach()
@@ -34,7 +35,7 @@ foreach(sample IN ITEMS cg diffusion elimination histogram jacobi matmul nbody t
 endforeach()
 
 # The baselines that nvcc builds: machine code for the GPUs of the published figures, PTX for others.
-foreach(sample IN ITEMS cg diffusion elimination histogram jacobi transfer triad)
+foreach(sample IN ITEMS cg chains diffusion elimination histogram jacobi pipeline raycast transfer triad)
   set(output ${sample}_by_nvcc)
   add_custom_command(OUTPUT ${output}
     COMMAND ${GRIDSPLIT_CUDA}/bin/nvcc -O2 -gencode arch=compute_90,code=sm_90

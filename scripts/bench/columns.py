@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from .results import RowResult
-from .rows import HOST_DEVICES
+from .rows import HOST_DEVICES, SWEPT_PERCENTS
 
 Column = Callable[[RowResult], float]
 
@@ -63,3 +63,7 @@ def efficiency(count: int, link: str) -> Column:
         return row.best(f"{machine} x2") - row.best(f"{machine} x1")
 
     return lambda row: steps(row, "one") / steps(row, f"{count} {link}") / count
+
+
+def best_fixed(row: RowResult) -> float:
+    return least(row.best(f"fixed-{percent}") for percent in SWEPT_PERCENTS)

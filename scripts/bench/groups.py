@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .columns import (
     Column,
+    best_fixed,
     efficiency,
     floor,
     graph,
@@ -15,7 +16,7 @@ from .columns import (
     whole_run,
 )
 from .results import RowResult
-from .rows import CAP_BYTES, HOST_DEVICES, LINKS, MODELLED_DEVICES, STREAMED_BYTES
+from .rows import CAP_BYTES, FIRST_PASS, HOST_DEVICES, LINKS, MODELLED_DEVICES, STREAMED_BYTES
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,25 @@ GROUPS = {
         "Microseconds for a `cudaFree` and a `cudaMalloc` of up to 4 KiB.",
         {"100 live": few, "100,000 live": many},
         [Target("100,000 / 100", ratio(many, few), at_most=2)],
+    ),
+    "unequal": Group(
+        "Microseconds a step on slices of 16 and 48 SMs.",
+        {"Best fixed shares": best_fixed, "gridsplit": gridsplit},
+        [Target("gridsplit / best fixed", ratio(gridsplit, best_fixed), at_most=1.1)],
+    ),
+    "uneven": Group(
+        "Microseconds a frame in the second half of a run.",
+        {"One device": of("one"), "Equal shares": of("equal"), "gridsplit": gridsplit},
+        [Target("One device / gridsplit", ratio(of("one"), gridsplit), at_least=8 / 1.1)],
+    ),
+    "placed": Group(
+        "Microseconds a launch or a frame. nvcc's build has the whole GPU.",
+        BY_NVCC
+        | {
+            "gridsplit, first pass": lambda row: gridsplit(row, FIRST_PASS),
+            "nvcc / gridsplit": under_nvcc,
+        },
+        [Target("nvcc / gridsplit", under_nvcc, at_least=5, rows="chains")],
     ),
     "host-time": Group(
         "Microseconds of host time a launch, on emulated devices that execute nothing.",

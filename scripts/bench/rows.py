@@ -146,6 +146,39 @@ def short_of_memory(devices: str) -> Iterator[Row]:
         yield Row("allocation", title, runs, result=None)
 
 
+SWEPT_PERCENTS = (20, 23, 25, 27, 30, 34)
+
+
+def fixed(name: str, devices: str, shares: str, command: str) -> Run:
+    return Run(name, command, {"GRIDSPLIT_DEVICES": devices, "GRIDSPLIT_SHARES": shares})
+
+
+def scheduled(devices: str) -> Iterator[Row]:
+    unequal = "slices:16+48"
+    for title, command in {
+        "Jacobi 8192²": "stencil 5 8192 8192 200",
+        "n-body 131,072": "nbody 131072 12",
+    }.items():
+        sweep = [
+            fixed(f"fixed-{percent}", unequal, f"{percent}:{100 - percent}", command)
+            for percent in SWEPT_PERCENTS
+        ]
+        yield Row("unequal", title, [*sweep, split(unequal, command)])
+
+    command = "raycast 4096 80 192"
+    alone = fixed("one", first_of(devices), "auto", "raycast 4096 4 192")
+    runs = [alone, fixed("equal", devices, "1", command), split(devices, command)]
+    yield Row("uneven", "ray caster 4096²", runs)
+
+    for title, command in {
+        "8 chains, interleaved": "chains interleaved 8 50 50000",
+        "8 chains, one after another": "chains sequential 8 50 50000",
+        "8 chains of short kernels, interleaved": "chains interleaved 8 400 4000",
+        "image pipeline 1024²": "pipeline 1024 40",
+    }.items():
+        yield Row("placed", title, [by_nvcc(command), split(devices, command)])
+
+
 def dry(name: str, command: str, devices: int = 8) -> Run:
     environment = {
         "GRIDSPLIT_DEVICES": f"emu:{devices}",
@@ -222,4 +255,4 @@ def modelled() -> Iterator[Row]:
 
 def all_rows(devices: str) -> list[Row]:
     on_gpu = [*against_hand(devices), *against_plain(devices), *against_nvcc(devices)]
-    return [*on_gpu, *short_of_memory(devices), *on_host(), *modelled()]
+    return [*on_gpu, *short_of_memory(devices), *scheduled(devices), *on_host(), *modelled()]
