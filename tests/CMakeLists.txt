@@ -19,7 +19,7 @@ function(gridsplit_gtest name library)
 endfunction()
 
 gridsplit_gtest(unit_test gridsplit-runtime-objects
-  unit/database_test.cpp unit/expression_test.cpp unit/hazards_test.cpp unit/sets_test.cpp
+  unit/balance_test.cpp unit/database_test.cpp unit/expression_test.cpp unit/hazards_test.cpp unit/sets_test.cpp
   unit/settings_test.cpp)
 gridsplit_test(unit unit_test)
 gridsplit_gtest(emulator_test gridsplit-emulator unit/emulator_test.cpp)
@@ -71,7 +71,8 @@ foreach(setup IN ITEMS Keeps:execute=0 GivesUp:execute=0,speeds=1:0.05
                        Trials:check=1,speeds=0.002:0.0002)
   string(REGEX MATCH "([A-Za-z]+):(.*)" _ ${setup})
   gridsplit_test(tuner/${CMAKE_MATCH_1} batch_test --gtest_filter=Tuner.${CMAKE_MATCH_1}*
-    ENVIRONMENT GRIDSPLIT_SPLIT=auto GRIDSPLIT_DEVICES=emu:4 GRIDSPLIT_EMULATOR=${CMAKE_MATCH_2})
+    ENVIRONMENT GRIDSPLIT_SPLIT=auto GRIDSPLIT_SHARES=1 GRIDSPLIT_DEVICES=emu:4
+                GRIDSPLIT_EMULATOR=${CMAKE_MATCH_2})
 endforeach()
 
 # No size is a multiple of its block, and each has at least 16 blocks along the split.
@@ -108,3 +109,4 @@ gridsplit_test(generated/sums ${tuned} sums 1 60)
 gridsplit_test(generated/untuned ${tuned} kernels 1 200)
 
 include(cuda.cmake)
+include(schedule.cmake)

@@ -21,12 +21,24 @@ split=$(report "sum(k['split_launches'] > 0 for k in kernels)")
 echo "seed $seed: $split of $count kernels split, $(report split_launches) of $(report launches) launches"
 expect_report "len(kernels) == $count and $split >= 0.8 * $count"
 
-# Once more, with far less memory than its 800 KiB.
+# expect_same_with OPTIONS [DEVICES]
+expect_same_with() {
+  local what="$GRIDSPLIT_DEVICES, $GRIDSPLIT_SPLIT and $*"
+  GRIDSPLIT_EMULATOR+=,$1 "$build/tests/sequence" "$scratch/kernels.ptx" "$seed" "${@:2}" >"$scratch/again" ||
+    fail "seed $seed stopped with $what, after $(tail -n 1 "$scratch/again")"
+  cmp -s "$scratch/never" "$scratch/again" ||
+    fail "seed $seed differs with $what, first at $(diff "$scratch/never" "$scratch/again" | sed -n 2p)"
+}
+
+# Devices so slow that every launch is worth balancing or placing, which come and go.
+((seed % 2)) || GRIDSPLIT_SPLIT=auto
+expect_same_with speeds=0.0001:0.0004:0.0002 "${devices[seed % 5]}"
+
+# Far less memory than its 800 KiB.
 RANDOM=$seed
-GRIDSPLIT_DEVICES=emu:$((1 + RANDOM % 5))
-GRIDSPLIT_EMULATOR+=,granule=4K,memory=$((8 + RANDOM % (8 << RANDOM % 6)))K
-GRIDSPLIT_SPLIT=auto "$build/tests/sequence" "$scratch/kernels.ptx" "$seed" >"$scratch/short" ||
-  fail "seed $seed stopped with $GRIDSPLIT_EMULATOR, after $(tail -n 1 "$scratch/short")"
-cmp -s "$scratch/never" "$scratch/short" ||
-  fail "seed $seed differs with $GRIDSPLIT_EMULATOR, first at $(diff "$scratch/never" "$scratch/short" | sed -n 2p)"
+count=$((1 + RANDOM % 5)) GRIDSPLIT_SPLIT=auto
+GRIDSPLIT_DEVICES=emu:$count
+changing=()
+((seed % 4 != 3)) || changing=("$count")
+expect_same_with "granule=4K,memory=$((8 + RANDOM % (8 << RANDOM % 6)))K" "${changing[@]}"
 expect_report "host_peak_bytes > 0"

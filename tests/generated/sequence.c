@@ -1,6 +1,8 @@
 // Launches the kernels of a PTX file among random copies and memsets, and prints a hash of all
 // memory after each. Any two runs with one seed must print the same, split or not.
-// usage: sequence FILE.ptx SEED
+// usage: sequence FILE.ptx SEED [DEVICES]
+// With DEVICES, it keeps changing which of that many are used.
+#include "runtime/include/gridsplit.h"
 #include "samples/common/sample.h"
 #include "support/array.h"
 
@@ -22,6 +24,7 @@ typedef struct launch {
 static CUmodule module;
 static CUdeviceptr buffers[BUFFERS], rows[ROWS], table, totals, reals, row_table;
 static unsigned words[WORDS];
+static int device_count;
 
 static int below(int limit) {
   return (int)(lrand48() % limit);
@@ -115,7 +118,20 @@ static launch some_launch(int dimensions) {
   return how;
 }
 
+/// It has random numbers of its own, so that the rest of the run stays the same.
+static void change_devices_now_and_then(void) {
+  static unsigned seed;
+  int devices[device_count + 1], count = 0;
+  if (device_count == 0 || rand_r(&seed) % 8)
+    return;
+  for (int device = 0; device < device_count; device++)
+    if (rand_r(&seed) % 3)
+      devices[count++] = device;
+  CHECK(gridsplit_use_devices(devices, count));
+}
+
 static void start(CUfunction kernel, launch how) {
+  change_devices_now_and_then();
   void *arguments[] = {&how.in, &how.out, &table, &totals, &reals,  &row_table,
                        &how.in, &how.n,   &how.m, &how.p,  &how.big};
   CHECK(cuLaunchKernel(kernel, how.grid[0], how.grid[1], how.grid[2], how.block[0], how.block[1],
@@ -177,8 +193,9 @@ static void allocate_all(void) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3)
+  if (argc < 3)
     return 2;
+  device_count = number_argument(argc, argv, 3, 0);
   setlinebuf(stdout);
   srand48(strtol(argv[2], NULL, 10));
   open_gpu();

@@ -219,3 +219,20 @@ KERNEL trap_if_salty(unsigned *out, float salt) {
   if (salt > 0 && blockIdx.x == gridDim.x - 1)
     __trap();
 }
+
+KERNEL stir(unsigned *states, int rounds) {
+  unsigned &state = states[blockIdx.x * blockDim.x + threadIdx.x];
+  for (int round = 0; round < rounds; round++)
+    state = (state ^ state >> 15) * 747796405 + 1;
+}
+
+KERNEL mandelbrot(unsigned *counts, float top, float step) {
+  int column = threadIdx.x, row = blockIdx.x, count = 0;
+  float real = -2 + 2.5F * column / blockDim.x, imaginary = top + step * row;
+  for (float x = 0, y = 0; count < 300 && x * x + y * y < 4; count++) {
+    float next = x * x - y * y + real;
+    y = 2 * x * y + imaginary;
+    x = next;
+  }
+  counts[row * blockDim.x + column] = count;
+}

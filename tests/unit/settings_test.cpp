@@ -8,7 +8,7 @@ namespace {
 
 std::string read(const char *variable, const char *value, gs_settings &settings) {
   for (const char *name : {"GRIDSPLIT_DEVICES", "GRIDSPLIT_SPLIT", "GRIDSPLIT_PEER",
-                           "GRIDSPLIT_BATCH", "GRIDSPLIT_HALO"})
+                           "GRIDSPLIT_BATCH", "GRIDSPLIT_HALO", "GRIDSPLIT_SHARES"})
     unsetenv(name);
   setenv(variable, value, 1);
   gs_message error;
@@ -29,10 +29,21 @@ TEST(Settings, ReadsDevicesAsPeopleTypeThem) {
   EXPECT_EQ(std::vector(settings.ordinals, settings.ordinals + 3), (std::vector{3, 0, 2}));
 }
 
+TEST(Settings, ReadsUnequalSlicesAndShares) {
+  gs_settings settings;
+  EXPECT_EQ(read("GRIDSPLIT_DEVICES", "slices:2x16 + 48", settings), "");
+  EXPECT_EQ(std::vector(settings.slice_sizes, settings.slice_sizes + settings.device_count),
+            (std::vector{16, 16, 48}));
+  EXPECT_EQ(read("GRIDSPLIT_SHARES", "1 : 3", settings), "");
+  EXPECT_EQ(std::vector(settings.shares, settings.shares + 3), (std::vector{1, 3, 3}));
+  for (const char *value : {"0:1", "1:", "1,3", "0.5"})
+    EXPECT_EQ(read("GRIDSPLIT_SHARES", value, settings).rfind("GRIDSPLIT_SHARES=", 0), 0) << value;
+}
+
 TEST(Settings, NamesTheVariableWithABadValue) {
   gs_settings settings;
-  for (const char *value :
-       {"emu", "emu:0", "emu:65", "emu:4x", "0,0", "0,", "-1", "slices:8", "gpu:1"})
+  for (const char *value : {"emu", "emu:0", "emu:65", "emu:4x", "0,0", "0,", "-1", "slices:8",
+                            "slices:16+", "slices:64x2+2", "gpu:1"})
     EXPECT_EQ(read("GRIDSPLIT_DEVICES", value, settings).rfind("GRIDSPLIT_DEVICES=", 0), 0)
         << value;
   EXPECT_EQ(read("GRIDSPLIT_SPLIT", "yes", settings),
