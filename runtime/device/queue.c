@@ -1,6 +1,7 @@
 #include "runtime/device/queue.h"
 
 #include "runtime/device/pageable.h"
+#include "runtime/device/timeline.h"
 #include "support/array.h"
 
 static CUevent *spare_events[GS_MAX_DEVICES];
@@ -32,7 +33,7 @@ bool gs_queue_is_capturing(gs_queue queue) {
 
 CUresult gs_queue_synchronize(gs_queue queue) {
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuStreamSynchronize(queue.stream);
+  return GS_HOST_WAIT("wait for a stream", gs_driver.cuStreamSynchronize(queue.stream));
 }
 
 CUresult gs_queue_query(gs_queue queue) {
@@ -43,17 +44,19 @@ CUresult gs_queue_query(gs_queue queue) {
 CUresult gs_queue_upload(gs_queue queue, CUdeviceptr to, const void *from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
   to = gs_device_address(queue.device, to);
-  return gs_pageable_pays(queue, to, from, size)
-             ? gs_pageable_copy(queue, to, (void *)from, size, true)
-             : gs_driver.cuMemcpyHtoDAsync(to, from, size, queue.stream);
+  return GS_TRACED(queue, gs_moving("upload", size),
+                   gs_pageable_pays(queue, to, from, size)
+                       ? gs_pageable_copy(queue, to, (void *)from, size, true)
+                       : gs_driver.cuMemcpyHtoDAsync(to, from, size, queue.stream));
 }
 
 CUresult gs_queue_download(gs_queue queue, void *to, CUdeviceptr from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
   from = gs_device_address(queue.device, from);
-  return gs_pageable_pays(queue, from, to, size)
-             ? gs_pageable_copy(queue, from, to, size, false)
-             : gs_driver.cuMemcpyDtoHAsync(to, from, size, queue.stream);
+  return GS_TRACED(queue, gs_moving("download", size),
+                   gs_pageable_pays(queue, from, to, size)
+                       ? gs_pageable_copy(queue, from, to, size, false)
+                       : gs_driver.cuMemcpyDtoHAsync(to, from, size, queue.stream));
 }
 
 bool gs_queue_can_copy_with_host(const gs_box *layout) {
@@ -76,24 +79,31 @@ CUresult gs_queue_copy_with_host(gs_queue queue, CUdeviceptr address, void *host
   copy.srcPitch = copy.dstPitch = rows.stride;
   copy.srcHeight = copy.dstHeight = planes.stride / rows.stride;
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuMemcpy3DAsync(&copy, queue.stream);
+  return GS_TRACED(queue, gs_moving(uploads ? "upload" : "download", gs_box_bytes(layout)),
+                   gs_driver.cuMemcpy3DAsync(&copy, queue.stream));
 }
 
 CUresult gs_queue_copy(gs_queue queue, CUdeviceptr to, int source, CUdeviceptr from, size_t size) {
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuMemcpyAsync(gs_device_address(queue.device, to),
-                                 gs_device_address(source, from), size, queue.stream);
+  return GS_TRACED(queue, gs_moving("copy", size),
+                   gs_driver.cuMemcpyAsync(gs_device_address(queue.device, to),
+                                           gs_device_address(source, from), size, queue.stream));
 }
 
-CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
-                       size_t size) {
-  GS_TRY(gs_device_use(queue.device));
+static CUresult fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
+                     size_t size) {
   to = gs_device_address(queue.device, to);
   if (element_size == 1)
     return gs_driver.cuMemsetD8Async(to, value, size, queue.stream);
   if (element_size == 2)
     return gs_driver.cuMemsetD16Async(to, value, size / 2, queue.stream);
   return gs_driver.cuMemsetD32Async(to, value, size / 4, queue.stream);
+}
+
+CUresult gs_queue_fill(gs_queue queue, CUdeviceptr to, unsigned value, int element_size,
+                       size_t size) {
+  GS_TRY(gs_device_use(queue.device));
+  return GS_TRACED(queue, gs_moving("memset", size), fill(queue, to, value, element_size, size));
 }
 
 #define XYZ(size) (size)[0], (size)[1], (size)[2]
@@ -118,7 +128,10 @@ void gs_expect(int device, const gs_box *boxes) {
 CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call) {
   GS_TRY(gs_device_use(queue.device));
   gs_expect(queue.device, call->expected);
-  return launch(queue.stream, call);
+  if (!gs_report.is_observed)
+    return launch(queue.stream, call);
+  gs_timeline_begin_kernel(queue, call);
+  return gs_timeline_end(launch(queue.stream, call));
 }
 
 CUresult gs_queue_record(gs_queue queue, CUevent *event) {
@@ -136,7 +149,7 @@ CUresult gs_queue_record(gs_queue queue, CUevent *event) {
 
 CUresult gs_queue_wait(gs_queue queue, CUevent event) {
   GS_TRY(gs_device_use(queue.device));
-  return gs_driver.cuStreamWaitEvent(queue.stream, event, 0);
+  return GS_TRACED(queue, gs_waiting("wait"), gs_driver.cuStreamWaitEvent(queue.stream, event, 0));
 }
 
 CUresult gs_event_query(CUevent event) {
@@ -144,7 +157,7 @@ CUresult gs_event_query(CUevent event) {
 }
 
 CUresult gs_event_synchronize(CUevent event) {
-  return gs_driver.cuEventSynchronize(event);
+  return GS_HOST_WAIT("wait for an event", gs_driver.cuEventSynchronize(event));
 }
 
 // A wait takes the record that was current at its call, so an event can be reused at once.
@@ -153,6 +166,7 @@ void gs_event_recycle(int device, CUevent event) {
 }
 
 void gs_events_close(void) {
+  gs_timeline_close();
   GS_EACH_DEVICE (device) {
     GS_EACH (event, spare_events[device])
       gs_driver.cuEventDestroy(*event);

@@ -2,6 +2,7 @@
 
 #include "runtime/device/helpers.h"
 #include "runtime/device/links.h"
+#include "runtime/device/timeline.h"
 #include "runtime/device/window.h"
 #include "runtime/report.h"
 #include "runtime/submit/relay.h"
@@ -129,11 +130,26 @@ static CUresult exchange_with_store(gs_stream *stream, int to, gs_use target, in
   return gs_fence_close(lane->end);
 }
 
+static void begin_route(int from, int to, gs_use target) {
+  if (!gs_report.is_observed)
+    return;
+  gs_timeline_route = (gs_route){from, to, gs_use_bytes(target)};
+  if (gs_timeline_route.bytes > gs_report.largest_transfer.bytes)
+    gs_report.largest_transfer = (gs_arrival){to, target.begin, gs_timeline_route.bytes};
+}
+
+static CUresult end_route(CUresult result) {
+  gs_timeline_route.bytes = 0;
+  return result;
+}
+
 CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, gs_use source) {
-  if (gs_is_store(to) || gs_is_store(from))
-    return exchange_with_store(stream, to, target, from, source);
-  bool is_linked = gs_link_works(from, to);
-  GS_TRY((is_linked ? pull : pass_through_host)(stream, to, target, from, source));
+  bool is_with_store = gs_is_store(to) || gs_is_store(from);
+  bool is_linked = !is_with_store && gs_link_works(from, to);
+  begin_route(from, to, target);
+  if (is_with_store)
+    return end_route(exchange_with_store(stream, to, target, from, source));
+  GS_TRY(end_route((is_linked ? pull : pass_through_host)(stream, to, target, from, source)));
   gs_report.device_to_device += gs_use_bytes(source);
   gs_report.through_host += is_linked ? 0 : gs_use_bytes(source);
   return CUDA_SUCCESS;
@@ -142,8 +158,10 @@ CUresult gs_submit_transfer(gs_stream *stream, int to, gs_use target, int from, 
 CUresult gs_submit_from_primary(gs_stream *stream, int device, gs_use target, CUdeviceptr source) {
   gs_lane *lane = NULL;
   GS_TRY(gs_submit_begin(stream, device, &target, 1, &lane));
-  GS_TRY(gs_staging_copy(&stream->staging[device], lane, gs_place_of(device, target),
-                         stream->lanes[0], (gs_place){.address = source}, gs_use_bytes(target)));
+  begin_route(0, device, target);
+  GS_TRY(end_route(gs_staging_copy(&stream->staging[device], lane, gs_place_of(device, target),
+                                   stream->lanes[0], (gs_place){.address = source},
+                                   gs_use_bytes(target))));
   gs_submit_end(lane, &target, 1);
   gs_report.device_to_device += gs_use_bytes(target);
   gs_report.through_host += gs_use_bytes(target);

@@ -1,5 +1,6 @@
 #include "runtime/submit/lane.h"
 
+#include "runtime/device/timeline.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -82,14 +83,18 @@ bool gs_fence_is_done(const gs_fence *fence) {
          (fence->event && gs_event_query(fence->event) == CUDA_SUCCESS);
 }
 
-CUresult gs_fence_wait_a_while(gs_fence *fence) {
-  GS_TRY(gs_fence_close(fence));
+static CUresult poll_a_while(const gs_fence *fence) {
   CUresult result = gs_event_query(fence->event);
   for (int poll = 0; result == CUDA_ERROR_NOT_READY && poll < MOST_POLLS; poll++) {
     usleep(MICROSECONDS_A_POLL);
     result = gs_event_query(fence->event);
   }
   return result;
+}
+
+CUresult gs_fence_wait_a_while(gs_fence *fence) {
+  GS_TRY(gs_fence_close(fence));
+  return GS_HOST_WAIT("wait for an event", poll_a_while(fence));
 }
 
 void gs_fence_finish(gs_fence *fence) {
