@@ -1,10 +1,11 @@
 #include "runtime/report.h"
 
+#include "runtime/output/json_report.h"
+#include "runtime/output/table.h"
+#include "runtime/output/trace.h"
 #include "support/array.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,10 @@ bool gs_report_open(const gs_settings *settings, gs_message *error) {
   if (settings->report_path && !(json_file = fopen(settings->report_path, "we")))
     return gs_fail(error, "GRIDSPLIT_REPORT: cannot write '%s': %s", settings->report_path,
                    strerror(errno));
+  if (settings->trace_path && !gs_trace_open(settings->trace_path, error))
+    return false;
+  gs_report.is_observed = wants_table || json_file || gs_is_tracing;
+  gs_report.is_verified = settings->verify;
   return true;
 }
 
@@ -41,18 +46,18 @@ gs_kernel_record *gs_report_kernel(const char *name) {
   return record;
 }
 
-void gs_report_name(gs_kernel_record *record, const char *source_name) {
-  if (!record->source_name)
-    record->source_name = strdup(source_name);
-}
-
-static const char *readable_name(const gs_kernel_record *kernel) {
-  return kernel->source_name ? kernel->source_name : kernel->name;
+void gs_report_name(gs_kernel_record *record, const gs_summary *summary) {
+  if (record->source_name)
+    return;
+  record->source_name = strdup(summary->source_name);
+  record->file = strdup(summary->file);
+  record->line = summary->line;
+  record->advice = summary->advice ? strdup(summary->advice) : NULL;
 }
 
 void gs_report_launch(int device, const uint32_t grid[3]) {
   gs_report.devices[device].launches++;
-  gs_report.devices[device].blocks += (uint64_t)grid[0] * grid[1] * grid[2];
+  gs_report.devices[device].blocks += gs_volume(grid);
 }
 
 void gs_report_traffic_since(gs_traffic *traffic) {
@@ -80,104 +85,82 @@ void gs_report_memory(int device, int64_t change) {
     record->peak_bytes = record->bytes;
 }
 
-static const char *reason_of(const gs_kernel_record *kernel) {
-  return kernel->split_launches < kernel->launches ? kernel->reason.text : NULL;
+void gs_report_count(gs_kernel_record *record, bool was_split, const gs_launch_facts *facts) {
+  gs_report.launches++;
+  gs_report.split_launches += was_split;
+  record->launches++;
+  record->split_launches += was_split;
+  if (!gs_report.is_observed)
+    return;
+  record->threads += facts->threads;
+  record->whole_threads += was_split ? 0 : facts->threads;
+  record->moved_bytes += facts->moved_bytes;
+  record->devices |= facts->devices;
+  if (was_split && facts->threads >= record->split.threads)
+    record->split = *facts;
 }
 
-// A reason can quote a path in any encoding, or be cut inside a character.
-static json_t *printable(const char *text) {
-  json_t *string = json_string(text);
-  if (string || !text)
-    return string;
-  gs_message ascii;
-  gs_fail(&ascii, "%s", text);
-  for (char *letter = ascii.text; *letter; letter++)
-    *letter = (char)(*letter & 0x80 ? '?' : *letter);
-  return json_string(ascii.text);
+void gs_report_sample(gs_kernel_record *record, gs_sample sample) {
+  gs_timing *timing = &record->timing;
+  timing->seconds += sample.seconds;
+  timing->threads += sample.threads;
+  timing->weighted_seconds += sample.weight * sample.seconds;
+  timing->weighted_threads += sample.weight * sample.threads;
 }
 
-static void write_json(const gs_kernel_record *total) {
-  json_t *devices = json_array(), *list = json_array();
-  for (int i = 0; i < gs_report.device_count; i++) {
-    const gs_device_record *device = &gs_report.devices[i];
-    json_array_append_new(devices, json_pack("{so sI sI sI}", "name", printable(device->name),
-                                             "launches", device->launches, "blocks", device->blocks,
-                                             "peak_bytes", device->peak_bytes));
-  }
-  for (ptrdiff_t i = 0; i < shlen(kernels); i++) {
-    const gs_kernel_record *kernel = kernels[i].value;
-    if (kernel->launches)
-      json_array_append_new(
-          list, json_pack("{so so sI sI sI so?}", "name", printable(kernel->name), "source_name",
-                          printable(readable_name(kernel)), "launches", kernel->launches,
-                          "split_launches", kernel->split_launches, "streamed_launches",
-                          kernel->streamed_launches, "reason", printable(reason_of(kernel))));
-  }
-  json_t *root = json_pack("{si sI sI s{sI sI sI sI sI sI} sI so so}", "version", 1, "launches",
-                           total->launches, "split_launches", total->split_launches, "bytes",
-                           "host_to_device", gs_report.host_to_device, "device_to_host",
-                           gs_report.device_to_host, "device_to_device", gs_report.device_to_device,
-                           "through_host", gs_report.through_host, "spilled", gs_report.spilled,
-                           "restored", gs_report.restored, "host_peak_bytes",
-                           gs_report.host_peak_bytes, "devices", devices, "kernels", list);
-  bool written = json_dumpf(root, json_file, JSON_INDENT(2)) == 0 && fputc('\n', json_file) != EOF;
-  if (fclose(json_file) != 0 || !written)
-    gs_warn("GRIDSPLIT_REPORT: cannot write the report: %s", strerror(errno));
-  json_file = NULL;
-  json_decref(root);
+const char *gs_kernel_skip_reason(const gs_kernel_record *record) {
+  if (!gs_kernel_skipped(record))
+    return NULL;
+  if (record->streamed_launches)
+    return "memory was short, so it ran in tiles";
+  return record->verdicts.excuse ? record->verdicts.excuse : record->reason.text;
 }
 
-static void write_table(const gs_kernel_record *total) {
-  gs_warn("%" PRIu64 " of %" PRIu64 " launches were split", total->split_launches, total->launches);
-  fprintf(stderr, "  %-36s %10s %10s  %s\n", "kernel", "launches", "split", "why not");
-  for (ptrdiff_t i = 0; i < shlen(kernels); i++) {
-    const gs_kernel_record *kernel = kernels[i].value;
-    if (kernel->launches)
-      fprintf(stderr, "  %-36s %10" PRIu64 " %10" PRIu64 "  %s\n", readable_name(kernel),
-              kernel->launches, kernel->split_launches,
-              reason_of(kernel) ? reason_of(kernel) : "-");
-  }
-  fprintf(stderr, "  %-36s %10s %10s  %s\n", "device", "launches", "blocks", "peak bytes");
-  for (int i = 0; i < gs_report.device_count; i++) {
-    const gs_device_record *device = &gs_report.devices[i];
-    fprintf(stderr, "  %-36s %10" PRIu64 " %10" PRIu64 "  %" PRIu64 "\n", device->name,
-            device->launches, device->blocks, device->peak_bytes);
-  }
-  fprintf(stderr,
-          "  bytes: %" PRIu64 " host to device, %" PRIu64 " device to host, %" PRIu64
-          " between devices (%" PRIu64 " of them through the host)\n",
-          gs_report.host_to_device, gs_report.device_to_host, gs_report.device_to_device,
-          gs_report.through_host);
-  if (gs_report.host_peak_bytes)
-    fprintf(stderr,
-            "  memory was short: %" PRIu64 " bytes spilled, %" PRIu64 " restored, at most %" PRIu64
-            " on the host\n",
-            gs_report.spilled, gs_report.restored, gs_report.host_peak_bytes);
+double gs_kernel_seconds(const gs_kernel_record *record) {
+  const gs_timing *timing = &record->timing;
+  if (timing->threads == 0)
+    return 0;
+  return timing->seconds + GS_MAX(record->threads - timing->threads, 0) * timing->weighted_seconds /
+                               timing->weighted_threads;
 }
 
-static void warn_of_fallback(void) {
+const char *gs_kernel_timing(const gs_kernel_record *record) {
+  double timed = record->timing.threads;
+  return timed == 0 ? "none" : timed < record->threads ? "sampled" : "measured";
+}
+
+double gs_kernel_moving_seconds(const gs_kernel_record *record) {
+  return record->moved_bytes ? (double)record->moved_bytes / gs_report.link_bytes_per_second : 0;
+}
+
+static void warn_of_fallback(gs_kernel_list launched) {
   const gs_kernel_record *worst = NULL;
-  for (ptrdiff_t i = 0; i < shlen(kernels); i++)
-    if (kernels[i].value->missed_launches > (worst ? worst->missed_launches : 0))
-      worst = kernels[i].value;
+  GS_EACH (kernel, launched)
+    if ((*kernel)->missed_launches > (worst ? worst->missed_launches : 0))
+      worst = *kernel;
   if (worst)
     gs_warn("some work ran on one of %d devices (%s: %s); set GRIDSPLIT_REPORT=1 for the report",
-            gs_report.device_count, readable_name(worst), worst->reason.text);
+            gs_report.device_count, gs_kernel_name(worst), worst->reason.text);
 }
 
 void gs_report_write(void) {
-  // A forked child shares the file, and did none of this work.
+  // A forked child shares the files, and did none of this work.
   if (getpid() != owner)
     return;
-  gs_kernel_record total = {0};
-  for (ptrdiff_t i = 0; i < shlen(kernels); i++) {
-    total.launches += kernels[i].value->launches;
-    total.split_launches += kernels[i].value->split_launches;
-  }
+  gs_kernel_list launched = NULL;
+  for (ptrdiff_t i = 0; i < shlen(kernels); i++)
+    if (kernels[i].value->launches)
+      arrput(launched, kernels[i].value);
+  if (gs_is_tracing)
+    gs_trace_close();
   if (json_file)
-    write_json(&total);
+    gs_write_json_report(json_file, launched);
+  json_file = NULL;
   if (wants_table)
-    write_table(&total);
-  else
-    warn_of_fallback();
+    gs_print_report(launched);
+  if (gs_report.is_verified)
+    gs_print_verdicts(launched);
+  else if (!wants_table)
+    warn_of_fallback(launched);
+  arrfree(launched);
 }

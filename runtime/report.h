@@ -1,17 +1,72 @@
 // What the run did. Every stage counts into it, and it is written at exit.
 #pragma once
 
+#include "analysis-db/summary.h"
 #include "runtime/settings.h"
+
+/// The time of one part, or of one whole launch.
+typedef struct gs_sample {
+  double seconds, threads;
+  double weight; ///< The launches that it stands for.
+} gs_sample;
+
+typedef struct gs_timing {
+  uint64_t launches, latest_launch; ///< Of those that were chosen.
+  double most_threads;
+  double seconds, threads, weighted_seconds, weighted_threads; ///< Sums over the samples.
+} gs_timing;
+
+/// What one launch did. Zeros unless the run is observed.
+typedef struct gs_launch_facts {
+  double threads;
+  uint64_t moved_bytes;
+  uint64_t devices; ///< A bit each.
+  int cut[3];       ///< The parts along each axis.
+} gs_launch_facts;
+
+typedef enum gs_move_cause {
+  GS_MOVED_FOR_READS,
+  GS_MOVED_FOR_WIDE_ACCESS,
+  GS_MOVED_FOR_MERGES,
+  GS_MOVED_FOR_VARIABLES,
+  GS_MOVED_FOR_WHOLE,
+  GS_MOVED_FOR_ROOM,
+} gs_move_cause;
+
+/// Why a typical launch moved data.
+typedef struct gs_movement {
+  gs_move_cause cause;
+  char argument[64]; ///< May be empty.
+  int line;
+} gs_movement;
+
+/// Of the launches that GRIDSPLIT_VERIFY judged.
+typedef struct gs_verdicts {
+  uint64_t same, different;
+  const char *excuse; ///< For the latest split launch that it did not judge; or NULL.
+  char *first_difference;
+} gs_verdicts;
 
 typedef struct gs_kernel_record {
   const char *name;
-  char *source_name; ///< Demangled; or NULL.
+  char *source_name, *file; ///< Demangled. Both are NULL without a summary.
+  char *advice;             ///< The summary's; or NULL.
+  int line;
   uint64_t launches;
   uint64_t split_launches;
   uint64_t missed_launches; ///< Those that ran whole, though large enough for a split to pay.
   uint64_t streamed_launches;
   gs_message reason; ///< Of the latest launch that ran whole.
+  double threads, whole_threads;
+  uint64_t moved_bytes, devices;
+  gs_launch_facts split; ///< The latest of its largest split launches.
+  gs_movement movement;
+  gs_timing timing;
+  gs_verdicts verdicts;
 } gs_kernel_record;
+
+/// An stb_ds array.
+typedef const gs_kernel_record **gs_kernel_list;
 
 typedef struct gs_device_record {
   char name[128];
@@ -21,13 +76,23 @@ typedef struct gs_device_record {
   uint64_t peak_bytes;
 } gs_device_record;
 
+typedef struct gs_arrival {
+  int device;
+  uint64_t address, bytes;
+} gs_arrival;
+
 typedef struct gs_counters {
+  bool is_observed; ///< A report or a trace was asked for.
+  bool is_verified;
+  uint64_t launches, split_launches;
   uint64_t host_to_device;
   uint64_t device_to_host;
   uint64_t device_to_device;
   uint64_t through_host;      ///< The part of device_to_device that had no peer link.
   uint64_t spilled, restored; ///< To the store, and back.
   uint64_t host_peak_bytes;
+  gs_arrival largest_transfer; ///< For the present launch, if the run is observed.
+  double link_bytes_per_second;
   int device_count;
   gs_device_record devices[GS_MAX_DEVICES];
 } gs_counters;
@@ -44,14 +109,48 @@ typedef struct gs_traffic {
 void gs_report_traffic_since(gs_traffic *traffic);
 void gs_report_add_traffic(const gs_traffic *traffic);
 
-/// Fails now if the report could not be written at exit.
+/// Fails now if the report or the trace could not be written at exit.
 bool gs_report_open(const gs_settings *settings, gs_message *error);
 void gs_report_write(void);
 
 /// The record of all kernels with this name. It lasts as long as the process.
 gs_kernel_record *gs_report_kernel(const char *name);
 
-void gs_report_name(gs_kernel_record *record, const char *source_name);
+void gs_report_name(gs_kernel_record *record, const gs_summary *summary);
+
+static inline const char *gs_kernel_name(const gs_kernel_record *record) {
+  return record->source_name ? record->source_name : record->name;
+}
+
+/// Why some of its launches ran whole; or NULL.
+static inline const char *gs_kernel_reason(const gs_kernel_record *record) {
+  return record->split_launches < record->launches ? record->reason.text : NULL;
+}
+
+/// The launches that GRIDSPLIT_VERIFY did not judge, and why; NULL if there are none.
+static inline uint64_t gs_kernel_skipped(const gs_kernel_record *record) {
+  return record->launches - record->verdicts.same - record->verdicts.different;
+}
+const char *gs_kernel_skip_reason(const gs_kernel_record *record);
+
+/// On all devices together: its samples, and its other threads at their pace. 0 with no sample.
+double gs_kernel_seconds(const gs_kernel_record *record);
+/// "measured" if that has all its launches, "sampled" if some, and otherwise "none".
+const char *gs_kernel_timing(const gs_kernel_record *record);
+/// Estimated, for the bytes that moved for it.
+double gs_kernel_moving_seconds(const gs_kernel_record *record);
+
+static inline uint64_t gs_volume(const uint32_t size[3]) {
+  return (uint64_t)size[0] * size[1] * size[2];
+}
+
+static inline double gs_threads(const uint32_t grid[3], const uint32_t block[3]) {
+  return (double)gs_volume(grid) * (double)gs_volume(block);
+}
+
+/// Counts one of the program's launches.
+void gs_report_count(gs_kernel_record *record, bool was_split, const gs_launch_facts *facts);
+void gs_report_sample(gs_kernel_record *record, gs_sample sample);
 
 void gs_report_launch(int device, const uint32_t grid[3]);
 void gs_report_memory(int device, int64_t change);
