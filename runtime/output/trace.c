@@ -135,6 +135,6 @@ void gs_trace_close(void) {
   pthread_mutex_unlock(&lock);
   if (losses)
     gs_warn("GRIDSPLIT_TRACE: %" PRIu64 " commands are missing: they were queued behind a host "
-                                        "function, had not ended, or had failed",
+            "function, had not ended, or had failed",
             losses);
 }
