@@ -12,6 +12,8 @@ set_source_files_properties(device/helpers.c PROPERTIES
 add_library(gridsplit-runtime-objects OBJECT
   report.c settings.c
   api/allocation.c api/answers.c api/architectures.c api/contexts.c api/copies.c api/credit.c api/driver_front.c
+  output/advice.c output/json_report.c output/table.c output/trace.c device/timeline.c api/observe.c
+  api/verify/compare.c api/verify/regions.c api/verify/verify.c
   api/dispatch.c api/images.c api/inspection.c api/launch.c api/mode.c api/modules.c api/parts.c api/recall.c
   api/session.c api/streaming.c api/streams.c api/visible.c
   api/batch/backlog.c api/batch/halo_groups.c api/batch/loops.c api/batch/pump.c api/batch/replay.c

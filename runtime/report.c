@@ -100,7 +100,7 @@ void gs_report_count(gs_kernel_record *record, bool was_split, const gs_launch_f
     record->split = *facts;
 }
 
-void gs_report_sample(gs_kernel_record *record, gs_sample sample) {
+void gs_report_sample(gs_kernel_record *record, gs_part_time sample) {
   gs_timing *timing = &record->timing;
   timing->seconds += sample.seconds;
   timing->threads += sample.threads;

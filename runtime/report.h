@@ -5,10 +5,10 @@
 #include "runtime/settings.h"
 
 /// The time of one part, or of one whole launch.
-typedef struct gs_sample {
+typedef struct gs_part_time {
   double seconds, threads;
   double weight; ///< The launches that it stands for.
-} gs_sample;
+} gs_part_time;
 
 typedef struct gs_timing {
   uint64_t launches, latest_launch; ///< Of those that were chosen.
@@ -150,7 +150,7 @@ static inline double gs_threads(const uint32_t grid[3], const uint32_t block[3])
 
 /// Counts one of the program's launches.
 void gs_report_count(gs_kernel_record *record, bool was_split, const gs_launch_facts *facts);
-void gs_report_sample(gs_kernel_record *record, gs_sample sample);
+void gs_report_sample(gs_kernel_record *record, gs_part_time sample);
 
 void gs_report_launch(int device, const uint32_t grid[3]);
 void gs_report_memory(int device, int64_t change);

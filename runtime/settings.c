@@ -105,6 +105,23 @@ static bool parse_spill(gs_settings *settings, char *text) {
   return gs_parse_size(text, 0, largest_cap, &settings->spill_cap);
 }
 
+static bool parse_trace(gs_settings *settings, char *text) {
+  settings->trace_path = strcmp(text, "0") == 0 ? NULL : getenv("GRIDSPLIT_TRACE");
+  // A graph has no place for the events that time its commands.
+  settings->batch_off |= settings->trace_path != NULL;
+  return strcmp(text, "1") != 0;
+}
+
+/// Each launch must be split, and be run at its call, to be checked.
+static bool parse_verify(gs_settings *settings, char *text) {
+  int flag = 0;
+  bool ok = parse_int(text, 0, 1, &flag);
+  settings->batch_off |= settings->verify = flag;
+  if (flag && settings->split == GS_SPLIT_AUTO)
+    settings->split = GS_SPLIT_ALWAYS;
+  return ok;
+}
+
 static bool read_variable(gs_settings *settings, const char *name,
                           bool (*parse)(gs_settings *, char *), const char *expected,
                           gs_message *error) {
@@ -151,6 +168,8 @@ bool gs_settings_read(gs_settings *settings, gs_message *error) {
          read_variable(settings, "GRIDSPLIT_SPILL", parse_spill,
                        "a size from 0 to 16T, such as 64G", error) &&
          read_variable(settings, "GRIDSPLIT_BATCH", parse_batch, "auto or off", error) &&
+         read_variable(settings, "GRIDSPLIT_TRACE", parse_trace, "a path", error) &&
+         read_variable(settings, "GRIDSPLIT_VERIFY", parse_verify, "0 or 1", error) &&
          read_variable(settings, "GRIDSPLIT_HALO", parse_halo, "auto, or a number from 1 to 16",
                        error);
 }

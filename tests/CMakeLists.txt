@@ -110,3 +110,4 @@ gridsplit_test(generated/untuned ${tuned} kernels 1 200)
 
 include(cuda.cmake)
 include(schedule.cmake)
+include(seeing.cmake)

@@ -4,6 +4,7 @@
 #include "runtime/api/batch/backlog.h"
 #include "runtime/api/copies.h"
 #include "runtime/api/modules.h"
+#include "runtime/api/observe.h"
 #include "runtime/api/schedule/layouts.h"
 #include "runtime/api/schedule/placing.h"
 #include "runtime/api/session.h"
@@ -53,6 +54,7 @@ CUresult gs_api_device(CUdevice *device, int ordinal) {
 
 static CUresult open_devices(void) {
   GS_TRY(gs_devices_open_primary(gs_mode.kind != GS_DIRECT));
+  gs_observe_open();
   // All will be used, so even the first upload should be spread over them.
   if (gs_mode.kind != GS_DIRECT &&
       (gs_settings_in_use.split == GS_SPLIT_ALWAYS || !gs_is_in_crew(0)))

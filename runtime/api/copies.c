@@ -5,6 +5,7 @@
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
+#include "runtime/device/timeline.h"
 #include "runtime/memory/copies.h"
 #include "runtime/report.h"
 #include "support/array.h"
@@ -60,7 +61,8 @@ static CUresult run_on_primary(CUstream handle, const transfer *work) {
   CUresult result = gs_visible_begin(&visible, handle, &footprint);
   if (result == CUDA_SUCCESS)
     result = (may_be_a_variable ? gs_visible_end_writing_variables : gs_visible_end)(
-        &visible, work->queue(work, visible.queue.stream));
+        &visible, GS_TRACED(visible.queue, gs_moving("copy or memset", work->bytes),
+                            work->queue(work, visible.queue.stream)));
   gs_footprint_free(&footprint);
   return result;
 }

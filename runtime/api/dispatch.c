@@ -1,12 +1,14 @@
 #include "runtime/api/dispatch.h"
 
 #include "runtime/api/inspection.h"
+#include "runtime/api/observe.h"
 #include "runtime/api/schedule/layouts.h"
 #include "runtime/api/schedule/placing.h"
 #include "runtime/api/schedule/rebinding.h"
 #include "runtime/api/schedule/timetable.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streaming.h"
+#include "runtime/api/verify/verify.h"
 #include "runtime/api/visible.h"
 #include "runtime/device/capacity.h"
 #include "runtime/device/helpers.h"
@@ -168,10 +170,11 @@ static CUresult try_split(launch *work) {
   }
   if (!is_split(work) || work->was_streamed)
     return CUDA_SUCCESS;
+  gs_verify_before(&job);
   CUresult result = gs_parts_prepare(&job);
   if (result == CUDA_SUCCESS) {
     job.sample = gs_layout_enter(kernel, &work->request, &work->plan);
-    result = gs_parts_run(&job);
+    result = gs_verify_after(&job, gs_parts_run(&job));
   } else {
     if (result != CUDA_ERROR_OUT_OF_MEMORY)
       gs_fail(&kernel->obstacle, "another device could not take its part (%s)",
@@ -208,8 +211,7 @@ static CUresult run_plan(launch *work) {
 }
 
 void gs_count_launch(gs_kernel *kernel, gs_outcome outcome) {
-  kernel->record->launches++;
-  kernel->record->split_launches += outcome.was_split;
+  gs_report_count(kernel->record, outcome.was_split, &outcome.facts);
   kernel->record->missed_launches += !outcome.was_split && outcome.missed && gs_crew.count > 1;
   if (outcome.was_split)
     gs_layout_count_split(kernel);
@@ -221,12 +223,16 @@ static void give_reason(gs_kernel *kernel, const gs_message *reason) {
 }
 
 CUresult gs_dispatch_directly(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel) {
-  GS_TRY(run_blind(handle, call, NULL));
+  gs_observe_begin(kernel, call);
+  CUresult result = run_blind(handle, call, NULL);
+  gs_launch_facts facts = gs_observe_end(kernel, call, NULL);
+  GS_TRY(result);
   gs_launch request = {.grid = call->grid,
                        .block = call->block,
                        .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS};
   bool is_wanted = gs_settings_in_use.split == GS_SPLIT_NEVER || gs_mode.shows_all_devices;
-  gs_count_launch(kernel, (gs_outcome){.missed = !is_wanted && gs_launch_matters(&request)});
+  gs_count_launch(
+      kernel, (gs_outcome){.missed = !is_wanted && gs_launch_matters(&request), .facts = facts});
   give_reason(kernel, &gs_mode.reason);
   return CUDA_SUCCESS;
 }
@@ -294,6 +300,7 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
   double start = gs_now();
   GS_TRY(consult_kernel(&work));
   gs_plan_launch(&work.plan, &work.request);
+  bool is_sampled = gs_observe_begin(kernel, call);
   CUresult result = run_plan(&work);
   if (result == CUDA_ERROR_OUT_OF_MEMORY && gs_is_crowded())
     explain_shortage(&work);
@@ -301,8 +308,12 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
   const gs_answer *answer = work.request.answer;
   bool awaits_answer =
       kernel->inspector && !kernel->cannot_inspect && !answer && !work.request.may_inspect;
-  *outcome = (gs_outcome){is_split(&work), work.plan.missed, work.plan.is_settled && !awaits_answer,
-                          (int)arrlen(work.plan.split.parts), work.plan.instructions};
+  *outcome = (gs_outcome){is_split(&work),
+                          work.plan.missed,
+                          work.plan.is_settled && !awaits_answer,
+                          (int)arrlen(work.plan.split.parts),
+                          work.plan.instructions,
+                          gs_observe_end(kernel, call, &work.plan.split)};
   if (seals && answer)
     GS_APPEND(*seals, answer->seals, arrlenu(answer->seals));
   if (result == CUDA_SUCCESS) {
@@ -313,7 +324,7 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
     else
       give_reason(kernel, work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer);
   }
-  if (!gs_devices.are_emulated && kernel->history.splits > 2 && !request->given)
+  if (!gs_devices.are_emulated && kernel->history.splits > 2 && !request->given && !is_sampled)
     time_parts(kernel, &work.plan, gs_now() - start);
   note_demand(&work.plan);
   gs_lull_update(&kernel->lull, &work.plan);

@@ -8,6 +8,7 @@ typedef struct gs_outcome {
   bool was_split, missed, is_settled;
   int parts;
   double instructions;
+  gs_launch_facts facts;
 } gs_outcome;
 
 /// `arguments` is packed as the summary says; NULL if the call does not match that.

@@ -4,6 +4,7 @@
 #include "runtime/api/architectures.h"
 #include "runtime/api/batch/backlog.h"
 #include "runtime/api/images.h"
+#include "runtime/api/observe.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/device/helpers.h"
@@ -56,6 +57,7 @@ static CUresult load(CUmodule *handle, const char *given, const char *origin, un
                : CUDA_ERROR_INVALID_VALUE);
   CUresult result = gs_driver.cuModuleLoadDataEx(handle, image.code, option_count, options, values);
   if (result != CUDA_SUCCESS || !image.notes || gs_mode.kind == GS_DIRECT) {
+    gs_observe_names(image.notes);
     free(image.copy);
     return result;
   }
@@ -165,7 +167,7 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
     arrput(kernel->variables, variable_of(kernel->module, field));
   kernel->summary = summary;
   kernel->seconds_a_part = GS_USUAL_SECONDS_A_PART;
-  gs_report_name(kernel->record, summary->source_name);
+  gs_report_name(kernel->record, summary);
   kernel->max_threads = gs_function_max_threads(function);
   return true;
 }

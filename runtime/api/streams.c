@@ -4,6 +4,7 @@
 #include "runtime/api/schedule/timetable.h"
 #include "runtime/api/session.h"
 #include "runtime/api/visible.h"
+#include "runtime/device/timeline.h"
 #include "runtime/submit/holds.h"
 #include "runtime/submit/legacy.h"
 #include "runtime/submit/playback.h"
@@ -124,8 +125,9 @@ static CUresult end_host_function(gs_visible *visible, CUresult result) {
 CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data) {
   gs_visible visible;
   GS_TRY(begin_host_function(&visible, handle));
-  return end_host_function(&visible,
-                           gs_driver.cuLaunchHostFunc(visible.queue.stream, function, data));
+  return end_host_function(
+      &visible, GS_TRACED(visible.queue, gs_host_function,
+                          gs_driver.cuLaunchHostFunc(visible.queue.stream, function, data)));
 }
 
 typedef struct callback {
@@ -147,7 +149,9 @@ CUresult gs_api_stream_callback(CUstream handle, CUstream given, CUstreamCallbac
   GS_TRY(function ? begin_host_function(&visible, handle) : CUDA_ERROR_INVALID_VALUE);
   callback *call = GS_NEW(callback, 1);
   *call = (callback){function, given, data};
-  CUresult result = gs_driver.cuStreamAddCallback(visible.queue.stream, call_back, call, flags);
+  CUresult result =
+      GS_TRACED(visible.queue, gs_host_function,
+                gs_driver.cuStreamAddCallback(visible.queue.stream, call_back, call, flags));
   if (result != CUDA_SUCCESS)
     free(call);
   return end_host_function(&visible, result);

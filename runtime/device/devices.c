@@ -3,6 +3,7 @@
 #include "runtime/device/capacity.h"
 #include "runtime/device/errand.h"
 #include "runtime/device/slices.h"
+#include "runtime/device/timeline.h"
 #include "runtime/device/window.h"
 #include "runtime/report.h"
 #include "support/array.h"
@@ -182,7 +183,7 @@ CUresult gs_device_use(int device) {
 
 CUresult gs_device_synchronize(int device) {
   GS_TRY(gs_device_use(device));
-  return gs_driver.cuCtxSynchronize();
+  return GS_HOST_WAIT("wait for a device", gs_driver.cuCtxSynchronize());
 }
 
 static void close_device(gs_device *device) {

@@ -17,7 +17,7 @@ typedef struct span {
   gs_timer begin, end;
   gs_activity activity;
   gs_kernel_record *sampled; ///< Or NULL.
-  gs_sample sample;
+  gs_part_time sample;
 } span;
 
 /// Events of two contexts cannot be compared, so each device is tied to the host's clock.
@@ -168,7 +168,7 @@ static CUresult start(gs_queue queue) {
   return is_full ? CUDA_ERROR_OUT_OF_MEMORY : record(&current.begin, queue);
 }
 
-static void begin(gs_queue queue, gs_activity activity, gs_sample sample) {
+static void begin(gs_queue queue, gs_activity activity, gs_part_time sample) {
   gs_kernel_record *served = gs_timeline_subject.record;
   if (depth++ > 0 || !(gs_is_tracing || sample.weight > 0) || (!is_finished && !can_time(queue)))
     return;
@@ -188,7 +188,7 @@ void gs_timeline_begin(gs_queue queue, gs_activity activity) {
     activity.category = activity.name = "transfer";
     activity.route = gs_timeline_route;
   }
-  begin(queue, activity, (gs_sample){0});
+  begin(queue, activity, (gs_part_time){0});
 }
 
 void gs_timeline_begin_kernel(gs_queue queue, const gs_kernel_call *call) {
@@ -198,7 +198,7 @@ void gs_timeline_begin_kernel(gs_queue queue, const gs_kernel_call *call) {
     gs_activity activity = {.category = is_whole ? "whole" : "part",
                             .name = gs_kernel_name(subject->record),
                             .blocks = gs_volume(call->grid)};
-    begin(queue, activity, (gs_sample){0, gs_threads(call->grid, call->block), subject->weight});
+    begin(queue, activity, (gs_part_time){0, gs_threads(call->grid, call->block), subject->weight});
     return;
   }
   gs_activity activity = {"helper", "merge or copy", .bytes = gs_timeline_route.bytes};

@@ -9,5 +9,8 @@ bool gridsplit_emulator_checks(void);
 /// False under `execute=0`.
 bool gridsplit_emulator_executes(void);
 
+/// The host's seconds on the virtual clock.
+double gridsplit_emulator_now(void);
+
 /// Gives the footprint of the next launch. Each box's offset, plus `shift`, is an address.
 void gridsplit_emulator_expect(const gs_box *boxes, size_t count, uint64_t shift);

@@ -1,5 +1,6 @@
 #include "runtime/emulator/scheduler.h"
 
+#include "runtime/emulator/extension.h"
 #include "support/array.h"
 
 #include <stdlib.h>
@@ -189,6 +190,13 @@ void emu_drain_context(const emu_context *context) {
     emu_task_assign(end, NULL);
   }
   arrfree(ends);
+}
+
+double gridsplit_emulator_now(void) {
+  pthread_mutex_lock(&emu_mutex);
+  double now = host_clock;
+  pthread_mutex_unlock(&emu_mutex);
+  return now;
 }
 
 __attribute__((destructor)) static void print_clock(void) {

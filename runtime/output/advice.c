@@ -50,7 +50,9 @@ static double lost_by_running_whole(const gs_kernel_record *kernel) {
   double launches = (double)(kernel->launches - kernel->split_launches);
   double seconds = gs_kernel_seconds(kernel) * kernel->whole_threads / GS_MAX(kernel->threads, 1);
   bool could_gain = kernel->missed_launches || seconds > launches * shortest_worth_splitting;
-  return could_gain ? seconds - seconds / gs_report.device_count : 0;
+  // A kernel that has been placed on several devices has used them already.
+  int used = kernel->split_launches ? 1 : __builtin_popcountll(kernel->devices | !kernel->devices);
+  return could_gain ? seconds / used - seconds / gs_report.device_count : 0;
 }
 
 /// A reason that has a line of its own ends in ":line)".

@@ -34,7 +34,7 @@ fi
 GRIDSPLIT_PEER=off checksum_of "$stencil" 5 100 100 6 >/dev/null
 expect_report "bytes['through_host'] == bytes['device_to_device'] > 0"
 expect_report "version == 1 and bytes['host_to_device'] == 80000 and bytes['device_to_host'] == 40000"
-expect_report "kernels == [dict(name='stencil5', source_name='stencil5', launches=6, split_launches=6, streamed_launches=0, reason=None)]"
+expect_report "len(kernels) == 1 and kernels[0].items() >= dict(name='stencil5', source_name='stencil5', launches=6, split_launches=6, streamed_launches=0, reason=None).items()"
 expect_report "sum(d['blocks'] for d in devices) == 6 * 4 * 13 and devices[3]['peak_bytes'] > 0"
 
 GRIDSPLIT_SPLIT=never checksum_of "$stencil" 5 100 >/dev/null

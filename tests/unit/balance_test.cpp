@@ -81,10 +81,12 @@ TEST(Balance, FindsUnequalSpeedsAndThenRests) {
 TEST(Balance, FindsUnevenWorkAndThenRests) {
   for (unsigned seed = 0; seed < 200; seed++) {
     Model model(2 + seed % 7, seed);
-    model.addHills(1 + seed % 3);
-    model.movesIn(14);
-    EXPECT_LT(model.imbalance(), 1.1) << seed;
-    EXPECT_EQ(model.movesIn(50), 0) << seed;
+    for (int scene = 0; scene < 3; scene++) {
+      model.addHills(1 + seed % 3);
+      model.movesIn(14);
+      EXPECT_LT(model.imbalance(), 1.1) << seed << ", scene " << scene;
+      EXPECT_EQ(model.movesIn(20), 0) << seed;
+    }
   }
 }
 

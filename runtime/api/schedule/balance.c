@@ -9,6 +9,8 @@
 
 // Waste is the share of a launch's time that perfect balance would save.
 static const double least_waste = 0.03;
+// Between campaigns, more waste than this means that what was learnt of the work is out of date.
+static const double changed_work = 0.15;
 // A move that leaves more than this share of the best waste so far has failed.
 static const double progress = 0.85;
 enum { MOST_FAILURES = 3 };
@@ -138,10 +140,12 @@ gs_verdict gs_balance_judge(gs_balance *balance, const gs_reading *reading) {
     slowest = seconds[part] > seconds[slowest] ? part : slowest;
   }
   balance->found_speeds = balance->moves > 0 && find_speeds(balance, seconds);
-  learn(balance, seconds);
   EACH_PART (part, balance)
     even += seconds[part] * balance->speeds[part];
   double gain = seconds[slowest] - even, waste = gain / seconds[slowest];
+  if (balance->moves == 0 && waste > changed_work)
+    forget_stretches(balance);
+  learn(balance, seconds);
   keep_score(balance, waste);
   double bearable = fmax(least_waste, 1 / reading->layers[slowest]) +
                     (balance->moves ? 0 : balance->tolerated_waste);

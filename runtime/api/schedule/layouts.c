@@ -17,6 +17,8 @@ static const double seconds_a_sample = 200e-6, seconds_a_part = 40e-6;
 static const double affordable = 0.001, affordable_if_uneven = 0.01;
 // Timers are this vague, and the parts start this far apart.
 static const double noise_seconds = 8e-6;
+// What any kernel takes, whatever its share.
+static const double start_seconds = 2e-6;
 
 typedef struct gs_layout {
   struct gs_layout *joined; ///< The one that has taken its place; or NULL.
@@ -66,10 +68,10 @@ static double launches_of_rest(const gs_layout *layout) {
 static void judge(gs_layout *layout, const double *seconds) {
   gs_reading *reading = &layout->reading;
   GS_EACH_MEMBER(member)
-  reading->seconds[member] = seconds[gs_crew.at[member]];
+  reading->seconds[member] = seconds[gs_crew.at[member]] - layout->sampled * start_seconds;
   // Slices share their memory, so one that starts early or late has more of it.
   reading->noise = layout->sampled * noise_seconds *
-                   (gs_devices.are_emulated       ? 0.25
+                   (gs_devices.are_emulated       ? 0.025
                     : gs_devices_gpu_count() == 1 ? gs_crew.count
                                                   : 1);
   reading->repeats = (double)(layout->launches - layout->moved_at) / layout->sampled;

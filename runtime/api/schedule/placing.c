@@ -2,6 +2,7 @@
 
 #include "runtime/api/schedule/rebinding.h"
 #include "runtime/api/schedule/timetable.h"
+#include "runtime/api/verify/verify.h"
 #include "runtime/device/helpers.h"
 #include "runtime/memory/patches.h"
 #include "runtime/plan/cost.h"
@@ -122,8 +123,12 @@ static CUresult run_on_primary(const whole_launch *work) {
 }
 
 static CUresult run(whole_launch *work) {
-  bool is_away = work->part->device > 0 && gs_parts_prepare(&work->job) == CUDA_SUCCESS;
-  CUresult result = is_away ? gs_parts_run(&work->job) : run_on_primary(work);
+  if (work->part->device == 0)
+    return run_on_primary(work);
+  gs_verify_before(&work->job);
+  CUresult result = gs_parts_prepare(&work->job) == CUDA_SUCCESS
+                        ? gs_verify_after(&work->job, gs_parts_run(&work->job))
+                        : run_on_primary(work);
   gs_parts_free(&work->job);
   return result;
 }
