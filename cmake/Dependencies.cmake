@@ -7,11 +7,18 @@ function(gridsplit_require variable package)
   endif()
 endfunction()
 
-find_program(LLVM_CONFIG llvm-config-22)
+find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config)
 gridsplit_require(LLVM_CONFIG llvm-22-dev)
-foreach(query IN ITEMS bindir includedir libfiles)
+foreach(query IN ITEMS version bindir includedir libfiles)
   execute_process(COMMAND ${LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query}
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT llvm_version MATCHES "^22\\.")
+    set(found ${LLVM_CONFIG})
+    # Or the next run would not look again.
+    unset(LLVM_CONFIG CACHE)
+    message(FATAL_ERROR "gridsplit needs LLVM 22, but ${found} is of LLVM ${llvm_version}. On Debian "
+                        "12, install llvm-22-dev; or pass -DLLVM_CONFIG=<LLVM 22's llvm-config>.")
+  endif()
 endforeach()
 set(LLVM_BIN_DIR ${llvm_bindir})
 set(LLVM_INCLUDE_DIR ${llvm_includedir})
@@ -25,6 +32,8 @@ find_file(LIBCLC nvptx64--nvidiacl.bc PATHS /usr/lib/clc /usr/share/clc)
 gridsplit_require(LIBCLC libclc-22)
 find_library(JANSSON_LIBRARY jansson)
 gridsplit_require(JANSSON_LIBRARY libjansson-dev)
+find_library(JANSSON_ARCHIVE libjansson.a)
+gridsplit_require(JANSSON_ARCHIVE libjansson-dev)
 find_file(STB_HEADER stb/stb_ds.h)
 gridsplit_require(STB_HEADER libstb-dev)
 find_file(TREE_HEADER bsd/sys/tree.h)
@@ -36,7 +45,7 @@ gridsplit_require(OPENMP_LIBRARY libomp-22-dev)
 find_package(Threads REQUIRED)
 
 if(NOT GRIDSPLIT_CUDA)
-  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find-cuda ${PROJECT_BINARY_DIR}
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/find-cuda --fetch
                   OUTPUT_VARIABLE toolkit OUTPUT_STRIP_TRAILING_WHITESPACE
                   COMMAND_ERROR_IS_FATAL ANY)
   set(GRIDSPLIT_CUDA ${toolkit} CACHE PATH "The CUDA toolkit's folder" FORCE)
