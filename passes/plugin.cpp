@@ -3,9 +3,14 @@
 #include "passes/passes.h"
 #include "passes/tuning.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -65,8 +70,24 @@ void registerPasses(PassBuilder &builder) {
         passes.addPass(Step{{}, "", true, gridsplit::restoreParts});
       });
 }
+
+/// Another LLVM may share this one's plugin API version, and would then crash in the first pass.
+void requireOwnLlvm() {
+  // The tool's LLVM comes first in the search, and the plugin's own is what it was linked to.
+  void *tools = dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+  unsigned major = 0, minor = 0, patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  if (major == LLVM_VERSION_MAJOR && (!tools || tools == (void *)&LLVMContextCreate))
+    return;
+  std::fprintf(stderr,
+               "gridsplit: the plugin is for LLVM %d, but %s uses another LLVM. Use clang-%d or "
+               "opt-%d.\n",
+               LLVM_VERSION_MAJOR, program_invocation_name, LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
+  std::_Exit(1);
+}
 } // namespace
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  requireOwnLlvm();
   return {LLVM_PLUGIN_API_VERSION, "gridsplit", GRIDSPLIT_VERSION, registerPasses, nullptr};
 }
