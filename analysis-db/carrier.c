@@ -23,7 +23,7 @@ uint64_t gs_carrier_seal(const char *text) {
 
 bool gs_carrier_read(gs_database *database, const char *text, gs_message *error) {
   *database = (gs_database){0};
-  char *json = gs_lines_after(text, GS_DATABASE_PREFIX);
+  char *json = gs_lines_after(gs_skip_byte_order_mark(text), GS_DATABASE_PREFIX);
   if (!json)
     return true;
   char *seal = gs_lines_after(text, GS_SEAL_PREFIX);

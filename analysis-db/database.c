@@ -61,8 +61,11 @@ static bool read_kernels(gs_database *database, gs_message *error) {
 
 bool gs_database_read(gs_database *database, const char *text, gs_message *error) {
   json_error_t cause;
-  *database = (gs_database){
-      .json = json_loads(gs_skip_byte_order_mark(text), JSON_REJECT_DUPLICATES, &cause)};
+  *database = (gs_database){0};
+  if (strnlen(text, GS_MAX_DATABASE_BYTES + 1) > GS_MAX_DATABASE_BYTES)
+    return gs_fail(error, "the database is larger than %d MiB: put fewer kernels in one module",
+                   GS_MAX_DATABASE_BYTES >> 20);
+  database->json = json_loads(gs_skip_byte_order_mark(text), JSON_REJECT_DUPLICATES, &cause);
   if (!database->json)
     return gs_fail(error, "the database is damaged: line %d: %s", cause.line, cause.text);
   if (check_envelope(database->json, error) && read_kernels(database, error))

@@ -3,7 +3,7 @@
 
 #include "analysis-db/summary.h"
 
-enum { GS_DATABASE_VERSION = 1 };
+enum { GS_DATABASE_VERSION = 1, GS_MAX_DATABASE_BYTES = 256 << 20 };
 
 typedef struct gs_database {
   json_t *json;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 char *gs_read_file(const char *path) {
   FILE *file = fopen(path, "rbe");
@@ -14,10 +15,15 @@ char *gs_read_file(const char *path) {
   size_t size = 0;
   FILE *copy = open_memstream(&text, &size);
   char chunk[BUFSIZ];
-  while (copy && !feof(file) && !ferror(file))
+  // A pipe or a device has no size to go by.
+  struct stat status;
+  bool fits = fstat(fileno(file), &status) != 0 || status.st_size <= GS_MAX_FILE_BYTES;
+  while (copy && fits && !feof(file) && !ferror(file)) {
     fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
-  int cause = errno;
-  if (!copy || fclose(copy) != 0 || ferror(file)) {
+    fits = ftell(copy) <= GS_MAX_FILE_BYTES;
+  }
+  int cause = fits ? errno : EFBIG;
+  if (!copy || fclose(copy) != 0 || ferror(file) || !fits) {
     free(text);
     text = NULL;
   }
@@ -39,11 +45,12 @@ char *gs_trim(char *text) {
 }
 
 bool gs_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
-  text += strspn(text, " \t");
+  static const char blanks[] = " \t\r\n\v\f";
+  text += strspn(text, blanks);
   char *end = NULL;
   errno = 0;
   *number = strtoull(text, &end, 10);
-  return isdigit((unsigned char)*text) && errno == 0 && end[strspn(end, " \t")] == '\0' &&
+  return isdigit((unsigned char)*text) && errno == 0 && end[strspn(end, blanks)] == '\0' &&
          *number >= least && *number <= most;
 }
 

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { GS_MAX_FILE_BYTES = 1 << 30 };
+
 /// The whole file with a NUL appended, for the caller to free. NULL with errno set on failure.
 char *gs_read_file(const char *path);
 

@@ -41,6 +41,11 @@ TEST(Database, NamesTheCause) {
   EXPECT_SAYS(verdict(replaced(matmulPtx(), "add\\.s32", "sub.s32"), gs_carrier_read), "stale");
 }
 
+TEST(Database, RefusesWhatIsPastItsLimits) {
+  EXPECT_SAYS(verdict(std::string(GS_MAX_DATABASE_BYTES + 1, ' ')), "larger than 256 MiB");
+  EXPECT_SAYS(verdict(std::string(2049, '[') + std::string(2049, ']')), "maximum parsing depth");
+}
+
 TEST(Database, TrustsNoIndexOrSize) {
   const std::tuple<const char *, const char *, const char *> cases[] = {
       {"\"shape\": 0", "\"shape\": 99", "there is no shape 99"},
