@@ -112,6 +112,14 @@ link_device_code() {
 
 link_program() {
   local operand inputs=() output=${given_output:-a.out}
+  local runtime=(-Xlinker -rpath -Xlinker "$prefix/lib" -lgridsplit)
+  [[ " ${link_flags[*]} " != *\ -static?(-pie)\ * ]] ||
+    die "a -static program cannot open the CUDA driver; --static-runtime links in gridsplit alone"
+  if $static_runtime; then
+    [[ " ${link_flags[*]} " != *" -shared "* ]] || die "--static-runtime is for programs, not for -shared"
+    # The run path is for the emulator.
+    runtime=(-Xlinker -rpath -Xlinker "$support" "$static_flag" -l:libgridsplit.a)
+  fi
   find_holders __cudaRegisterLinkedBinary
   if $links_device_code && ((${#holders[@]})); then
     link_device_code "$scratch/device-link.o"
@@ -122,7 +130,7 @@ link_program() {
     [[ $operand == -lcud@(a|art|art_static) ]] || inputs+=("$operand")
   done
   run "$host_compiler" "${host_flags[@]}" "${link_flags[@]}" -Wl,--start-group "${inputs[@]}" -Wl,--end-group \
-    "-L$prefix/lib" -Xlinker -rpath -Xlinker "$prefix/lib" -lgridsplit "-L$cuda_libraries" "-L$cuda_libraries/stubs" \
+    "-L$prefix/lib" "${runtime[@]}" "-L$cuda_libraries" "-L$cuda_libraries/stubs" \
     -Wl,--as-needed -lstdc++ -lm -o "$output"
   if $runs_program; then run "$(realpath "$output")"; fi
 }

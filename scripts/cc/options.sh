@@ -5,6 +5,7 @@
 goal=program given_output='' output_folder='' forced_language='' host_compiler=g++
 emulator=false explain=false splits=true relocatable=false openmp=false verbose=false dry_run=false
 forwards_unknown=false links_device_code=true runs_program=false exports_functions=false precise_sqrt=1
+static_runtime=false arch='' code='' options_depth=0
 architectures=()    # Numbers such as 80 or 90a.
 declare -A binaries # Of each architecture, the GPUs to assemble it for.
 sources=()
@@ -23,19 +24,27 @@ usage() {
   cat <<'END'
 usage: gridsplit-cc [nvcc's options] FILES...       CUDA C++, C and C++, objects and libraries
        gridsplit-cc -ptx KERNELS.cl|KERNELS.cu      partitioned PTX for a driver-API host
+       gridsplit-cc --doctor                        check the tools, driver, devices and peer links
+Builds a single-GPU CUDA program so that it runs on several GPUs.
+
 options of its own:
   --emulator                 also carry CPU code, so that GRIDSPLIT_DEVICES=emu:4 can run the kernels
   --explain                  print each kernel's footprints and verdict
   --whole                    with -ptx: no summaries and no partitioned code
   -Rpass-missed=gridsplit    say at which line each kernel is refused
-GRIDSPLIT_CC_FLAGS holds options to add to every call.
+  --static-runtime           link the runtime into the program
+  --fetch-cuda               download a CUDA 13 toolkit for this user, unless there is one
+  --print-cuda               print the folder of the toolkit in use
+  --help, --version
+
+GRIDSPLIT_CC_FLAGS holds options to add to every call. `man gridsplit-cc` has the other variables.
 END
 }
 
 # CMake reads the second half to learn which nvcc's options it may use.
 print_version() {
-  echo "gridsplit-cc $version, which takes the place of:"
-  "$cuda/bin/nvcc" --version
+  echo "gridsplit-cc $version, for LLVM 22, which takes the place of:"
+  (find_cuda 2>/dev/null && "$cuda/bin/nvcc" --version) || echo "a CUDA 13 toolkit's compiler. None was found: see --doctor."
 }
 
 # As `nvcc -v` does, since build systems read it.
@@ -56,10 +65,10 @@ language_of() {
   case $1 in
   -* | *.o | *.obj | *.a | *.so | *.so.*) ;;
   *) case ${forced_language:-${1##*.}} in
-    cu) echo cuda ;;
-    cl) echo cl ;;
+    cu | CU) echo cuda ;;
+    cl | CL) echo cl ;;
     c) echo c ;;
-    c++ | cc | cpp | cxx | C) echo c++ ;;
+    c++ | cc | cpp | cxx | C | CPP) echo c++ ;;
     esac ;;
   esac
 }
@@ -86,7 +95,7 @@ add_architecture() {
 }
 
 choose_architectures() {
-  local name found
+  local name found items
   case $arch in
   '') ((${#architectures[@]})) || add_architecture sm_75 ;;
   all | all-major) for name in 75 80 90 100 120; do add_architecture "sm_$name"; done ;;
@@ -161,7 +170,11 @@ take_switch() {
   case $1 in
   h | help) usage && exit ;;
   V | version) print_version && exit ;;
-  list-gpu-* | code-ls | arch-ls) exec "$cuda/bin/nvcc" "-$([[ $1 == list* ]] && echo -)$1" ;;
+  doctor) goal=doctor ;;
+  print-cuda) find_cuda && echo "$cuda" && exit ;;
+  fetch-cuda) find_cuda --fetch && echo "$cuda" && exit ;;
+  static-runtime) static_runtime=true ;;
+  list-gpu-* | code-ls | arch-ls) find_cuda && exec "$cuda/bin/nvcc" "-$([[ $1 == list* ]] && echo -)$1" ;;
   emulator) emulator=true ;;
   explain) explain=true ;;
   whole) splits=false ;;
@@ -216,9 +229,13 @@ take_other() {
 read_options_file() {
   local words
   [[ -f $1 ]] || die "no such file: '$1'"
+  ((++options_depth <= 16)) || die "options files nest more than 16 deep at '$1'"
+  ! grep -qaP '\x00' "$1" || die "'$1' is not UTF-8 text"
   # xargs splits quoted words as a shell would, and runs none of them.
-  mapfile -d '' words < <(tr -d '\r' <"$1" | sed '1s/^\xef\xbb\xbf//' | xargs -r printf '%s\0')
+  mapfile -d '' words < <(tr '\r' '\n' <"$1" | sed '1s/^\xef\xbb\xbf//' | xargs -r printf '%s\0')
+  wait $! || die "cannot split '$1' into words"
   read_options "${words[@]}"
+  options_depth=$((options_depth - 1))
 }
 
 # Asks take_value in a subshell, so that nothing is changed. Only an unknown name gives status 9.
@@ -252,11 +269,10 @@ read_options() {
 }
 
 parse_options() {
-  local arch='' code='' items=() extra
-  read -ra extra <<<"${GRIDSPLIT_CC_FLAGS:-}"
+  local items=() extra
+  IFS=$' \t\r\n' read -d '' -ra extra <<<"${GRIDSPLIT_CC_FLAGS:-}" || true
   if [[ " $* " == *" -forward-unknown-"* || " $* " == *" --forward-unknown-"* ]]; then forwards_unknown=true; fi
   read_options "${extra[@]}" "$@"
-  choose_architectures
   [[ ! -d $host_compiler ]] || host_compiler+=/g++
 }
 
