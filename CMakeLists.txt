@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(gridsplit VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(gridsplit VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Runs a single-GPU CUDA program on several GPUs")
 
 option(GRIDSPLIT_TESTS "Build the tests" ON)
 option(GRIDSPLIT_WERROR "Treat warnings as errors" OFF)
@@ -21,11 +22,14 @@ set(CMAKE_CXX_FLAGS_RELEASE -O1)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${GRIDSPLIT_WERROR}>:-Werror>)
 
-# The build tree has the layout of an installed prefix, so gridsplit-cc works in both.
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
+# Each .cu object has weak stubs for CUDA's calls, so nothing else would bring in the static runtime.
+set(STATIC_RUNTIME_FLAG
+    -Wl,--undefined=gridsplit_static_runtime,--export-dynamic-symbol=gridsplit_static_runtime)
 include(cmake/Dependencies.cmake)
 include(cmake/NameLists.cmake)
 
+# The build tree has the layout of an installed prefix, so gridsplit-cc works in both.
 add_subdirectory(support)
 add_subdirectory(analysis-db)
 add_subdirectory(host-transform)
@@ -33,7 +37,13 @@ add_subdirectory(passes)
 add_subdirectory(scripts)
 include(cmake/Programs.cmake)
 add_subdirectory(runtime)
+add_subdirectory(runtime/doctor)
+include(cmake/StaticRuntime.cmake)
 add_subdirectory(samples)
+include(cmake/Packages.cmake)
+# All that is installed, and one sample.
+add_custom_target(quickstart)
+add_dependencies(quickstart heat-program gridsplit-doctor gridsplit-static)
 if(GRIDSPLIT_TESTS)
   enable_testing()
   add_subdirectory(tests)
