@@ -1,5 +1,6 @@
 # Written for nvcc.
-cmake_minimum_required(VERSION 3.25)
+# Debian 12's CMake cannot find CUDA 13 for a project that requires 3.25.
+cmake_minimum_required(VERSION 3.24)
 project(scale LANGUAGES C CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
 set(CMAKE_CUDA_ARCHITECTURES 75 90-real)
