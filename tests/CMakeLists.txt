@@ -27,6 +27,7 @@ gridsplit_test(emulator emulator_test ENVIRONMENT GRIDSPLIT_EMULATOR=check=1)
 
 gridsplit_test(lit ${LLVM_BIN_DIR}/lit -v ${CMAKE_CURRENT_SOURCE_DIR}/lit
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BIN_DIR} -Dcuda=${GRIDSPLIT_CUDA})
+include(install.cmake)
 
 # A program that has the runtime linked in looks for the emulator beside itself.
 foreach(folder IN ITEMS tests samples)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define QUOTE(name) #name
 
@@ -26,14 +27,14 @@ static void *find_or_refuse(const char *name) {
   return function ? function : (void *)unsupported;
 }
 
-// The emulator lies beside the runtime. It is opened by path, so it is never picked by accident.
+// The emulator lies beside the shared runtime. A program that has the runtime in it gives a run
+// path.
 static void *open_emulator(void) {
   Dl_info self;
-  char folder[PATH_MAX], path[2 * PATH_MAX];
-  if (!dladdr((void *)gs_driver_load, &self) || !realpath(self.dli_fname, folder))
-    return NULL;
-  snprintf(path, sizeof path, "%s/gridsplit/libgridsplit-emulator.so", dirname(folder));
-  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  char folder[PATH_MAX], path[2 * PATH_MAX] = "";
+  if (dladdr((void *)gs_driver_load, &self) && realpath(self.dli_fname, folder))
+    snprintf(path, sizeof path, "%s/gridsplit/libgridsplit-emulator.so", dirname(folder));
+  return dlopen(access(path, F_OK) == 0 ? path : "libgridsplit-emulator.so", RTLD_NOW | RTLD_LOCAL);
 }
 
 bool gs_driver_load(bool emulated, gs_message *error) {

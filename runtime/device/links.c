@@ -62,7 +62,7 @@ static bool has_room(int device) {
   return gs_window_has_room(device, area, area + GS_LINK_TEST_BYTES);
 }
 
-static CUresult try_link(int from, int to, bool *intact) {
+CUresult gs_link_try(int from, int to, bool *intact) {
   CUdeviceptr area = gs_devices.at[0].window;
   GS_TRY(gs_window_back(from, area, area + GS_LINK_TEST_BYTES));
   GS_TRY(gs_window_back(to, area, area + GS_LINK_TEST_BYTES));
@@ -81,7 +81,7 @@ static bool test_link(int from, int to) {
   if (gs_driver.cuDeviceCanAccessPeer(&offered, target, source) != CUDA_SUCCESS)
     return false;
   bool intact = false;
-  if (!offered || try_link(from, to, &intact) != CUDA_SUCCESS)
+  if (!offered || gs_link_try(from, to, &intact) != CUDA_SUCCESS)
     return false;
   if (!intact && !warned) {
     gs_warn("the peer link from '%s' to '%s' damages data; such links are replaced by copies "

@@ -4,6 +4,7 @@
 // by opening it at run time, as NVIDIA's runtime does. All three go through the code's table of
 // imports, whichever compiler built it. So those entries are pointed at the runtime.
 #include "runtime/api/outside/imports.h"
+#include "runtime/api/outside/linkage.h"
 #include "runtime/api/outside/routes.h"
 #include "runtime/api/session.h"
 #include "support/array.h"
@@ -27,7 +28,6 @@ __attribute__((visibility("hidden"))) gs_slot gs_spare_slots[GS_SPARE_SLOTS];
 
 static struct {
   int used_slots;
-  void *runtime;
   bool driver_is_loaded;
   bool driver_is_explained; ///< Something links to it, or a library opens it as it starts.
 } scan;
@@ -71,7 +71,7 @@ static void *choose(const char *name) {
   if (gs_is_multi_gpu_call(name))
     gridsplit_uses_several_gpus();
   // The runtime API's names stay: NVIDIA's runtime may hold kernels that were registered with it.
-  void *ours = gs_starts_with(name, "cuda") ? NULL : dlsym(scan.runtime, name);
+  void *ours = gs_starts_with(name, "cuda") ? NULL : gs_linkage_find(name);
   gs_slot wanted = {.name = name};
   return ours || !dl_iterate_phdr(find_in_library, &wanted)
              ? ours
@@ -84,7 +84,7 @@ static int visit(struct dl_phdr_info *object, size_t size, void *unused) {
   scan.driver_is_loaded |= gs_starts_with(name, "libcuda.so");
   scan.driver_is_explained |= gs_object_needs(object, "libcuda.so") ||
                               gs_starts_with_any(name, libraries, GS_COUNT(libraries));
-  if (!gs_object_is_runtime(object) && !gs_starts_with_any(name, trusted, GS_COUNT(trusted)) &&
+  if (!gs_linkage_is_own(object) && !gs_starts_with_any(name, trusted, GS_COUNT(trusted)) &&
       !gs_starts_with_any(name, libraries, GS_COUNT(libraries)) &&
       !gs_imports_replace(object, choose))
     give_up("a loaded object's imports cannot be changed");
@@ -97,10 +97,9 @@ static bool driver_is_initialised(void) {
   return !count || count(&(int){0}) != CUDA_ERROR_NOT_INITIALIZED;
 }
 
-__attribute__((constructor)) static void watch_foreign_code(void) {
-  Dl_info self;
-  if (dladdr((void *)watch_foreign_code, &self))
-    scan.runtime = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+// When it is linked into the program, this comes before the program's own constructors.
+__attribute__((constructor(101))) static void watch_foreign_code(void) {
+  gs_linkage_start();
   dl_iterate_phdr(visit, NULL);
   if (scan.driver_is_loaded && (!scan.driver_is_explained || driver_is_initialised()))
     give_up("the driver was opened before gridsplit was loaded");
