@@ -60,9 +60,7 @@ add_custom_command(OUTPUT ${link_stubs}
 add_custom_target(gridsplit-link-stubs ALL DEPENDS ${link_stubs})
 install(FILES ${link_stubs} DESTINATION lib/gridsplit/include)
 
-# gridsplit-cc looks in the first, and other compilers in the second.
-configure_file(include/gridsplit.h ${PROJECT_BINARY_DIR}/lib/gridsplit/include/gridsplit.h COPYONLY)
-install(FILES include/gridsplit.h DESTINATION lib/gridsplit/include)
+configure_file(include/gridsplit.h ${PROJECT_BINARY_DIR}/include/gridsplit.h COPYONLY)
 install(FILES include/gridsplit.h DESTINATION include)
 
 add_subdirectory(emulator)

@@ -3,8 +3,11 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_SMS = 4096, LARGEST_ORDINAL = 1023, LARGEST_SHARE = 1000 };
 
@@ -105,8 +108,29 @@ static bool parse_spill(gs_settings *settings, char *text) {
   return gs_parse_size(text, 0, largest_cap, &settings->spill_cap);
 }
 
+/// Without the blanks round it; NULL if nothing is left. One that is cut short stays too long to
+/// open.
+static const char *path_in(const char *name, char storage[PATH_MAX + 1]) {
+  const char *value = getenv(name);
+  snprintf(storage, PATH_MAX + 1, "%s", value ? value : "");
+  const char *path = gs_trim(storage);
+  return *path ? path : NULL;
+}
+
+/// It is opened again and again, and the program may change its folder.
+static void read_control(gs_settings *settings) {
+  static char storage[PATH_MAX + 1], absolute[2 * sizeof storage];
+  char folder[PATH_MAX];
+  const char *path = settings->control_path = path_in("GRIDSPLIT_CONTROL", storage);
+  if (path && *path != '/' && getcwd(folder, sizeof folder)) {
+    snprintf(absolute, sizeof absolute, "%s/%s", folder, path);
+    settings->control_path = absolute;
+  }
+}
+
 static bool parse_trace(gs_settings *settings, char *text) {
-  settings->trace_path = strcmp(text, "0") == 0 ? NULL : getenv("GRIDSPLIT_TRACE");
+  static char storage[PATH_MAX + 1];
+  settings->trace_path = strcmp(text, "0") == 0 ? NULL : path_in("GRIDSPLIT_TRACE", storage);
   // A graph has no place for the events that time its commands.
   settings->batch_off |= settings->trace_path != NULL;
   return strcmp(text, "1") != 0;
@@ -137,13 +161,9 @@ static bool read_variable(gs_settings *settings, const char *name,
   return ok || gs_fail(error, "%s='%.100s' is not valid: expected %s", name, value, expected);
 }
 
-static const char *path_in(const char *name) {
-  const char *value = getenv(name);
-  return value && value[strspn(value, " \t")] ? value : NULL;
-}
-
 static void read_report(gs_settings *settings) {
-  const char *value = path_in("GRIDSPLIT_REPORT");
+  static char storage[PATH_MAX + 1];
+  const char *value = path_in("GRIDSPLIT_REPORT", storage);
   int flag = 0;
   if (parse_int(value, 0, 1, &flag))
     settings->report_table = flag;
@@ -154,7 +174,7 @@ static void read_report(gs_settings *settings) {
 bool gs_settings_read(gs_settings *settings, gs_message *error) {
   *settings = (gs_settings){.memory_cap = GS_NO_CAP, .spill_cap = GS_NO_CAP};
   read_report(settings);
-  settings->control_path = path_in("GRIDSPLIT_CONTROL");
+  read_control(settings);
   return read_variable(settings, "GRIDSPLIT_DEVICES", parse_devices,
                        "all, distinct GPUs as in 0,2,3, slices:8x16, slices:16+48 or emu:4, with "
                        "at most 64 devices",

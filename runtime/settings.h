@@ -24,8 +24,7 @@ typedef struct gs_settings {
   bool batch_off;
   int halo_depth; ///< 0 leaves it to measurement.
   bool report_table;
-  const char *report_path;               ///< Borrowed from the environment; or NULL.
-  const char *control_path, *trace_path; ///< The same.
+  const char *report_path, *control_path, *trace_path; ///< Or NULL. They last until the next read.
   bool verify;
 } gs_settings;
 

@@ -21,6 +21,7 @@ schedule_test(Rebinding always 4 check=1,seed=1)
 schedule_test(Rebinding.AThousand always 6 check=1,seed=2,peer=0)
 gridsplit_test(gpu/schedule ${programs}/on_gpu.sh ${PROJECT_BINARY_DIR} $<TARGET_FILE:schedule_test>
                --gtest_filter=Rebinding.*:Placing.Random*)
+gridsplit_program(own_devices cuda/own_devices.cu)
 gridsplit_test(schedule/left_out ${programs}/left_out.sh ${PROJECT_BINARY_DIR})
 
 gridsplit_passes(samples/raycast "quick;gpu" ${all_split} ../samples/raycast 128 8 32)

@@ -1,6 +1,5 @@
 #include "runtime/api/images.h"
 
-#include "runtime/emulator/image.h"
 #include "support/array.h"
 #include "support/text.h"
 
@@ -27,8 +26,7 @@ static CUresult choose_from_bundle(gs_image_choice *choice, const char *bundle, 
       break;
     const char *entry = field + 1;
     bundle = entry + notes_size + code_size;
-    if (emulated ? !notes || strstr(entry, GS_IMAGE_PREFIX)
-                 : built_for <= arch && built_for > best) {
+    if (built_for <= arch && built_for > best) {
       best = built_for;
       notes = entry;
       code = emulated ? entry : entry + notes_size;

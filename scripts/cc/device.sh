@@ -12,6 +12,7 @@ set_cuda_flags() {
   list=$(printf '%s\n' "${architectures[@]//[af]/}" | sort -nu | sed 's/$/0/' | paste -sd,)
   cuda_flags=(-x cuda "--cuda-path=$cuda" -Wno-unknown-cuda-version "${standard[@]}"
     "-cuid=$unit_id" "${common_flags[@]}" -isystem "$cuda/include/cccl" -I "$support/include" -include gridsplit_nvcc.h
+    -idirafter "$prefix/include"
     "-DGRIDSPLIT_CUDA_VERSION=$cuda_version" -U__CUDA_ARCH_LIST__ "-D__CUDA_ARCH_LIST__=$list"
     -fno-strict-return -Wno-register -Wno-c++11-narrowing -Wno-reserved-user-defined-literal
     -Wno-non-pod-varargs -Wno-invalid-constexpr -Wno-missing-template-arg-list-after-template-kw
@@ -75,10 +76,10 @@ with_plain_launches() {
 
 # Prints BITCODE's CPU code as PTX comments.
 print_emulator_code() {
-  run "$llvm/opt" -load-pass-plugin "$plugin" -passes=gridsplit-emulate "$1" -o "$scratch/cpu.bc"
+  run "$llvm/opt" -load-pass-plugin "$plugin" -passes=gridsplit-emulate "$1" -o "$1.cpu.bc"
   run "$llvm/clang" -O1 -fPIC -shared -nostartfiles --rtlib=compiler-rt -s -Wl,-z,noseparate-code \
-    "$scratch/cpu.bc" -lm -o "$scratch/cpu.so"
-  base64 -w 120 "$scratch/cpu.so" | sed 's|^|// gridsplit-emulator: |'
+    "$1.cpu.bc" -lm -o "$1.cpu.so"
+  base64 -w 120 "$1.cpu.so" | sed 's|^|// gridsplit-emulator: |'
 }
 
 # make_ptx ARCH: from $scratch/ARCH.bc, which is partitioned and optimised, to $scratch/ARCH.ptx.
@@ -87,9 +88,9 @@ make_ptx() {
   [[ ${device_flags[*]} != *contract=off* ]] || contract=off
   run "$llvm/llc" -O3 "-mcpu=sm_$arch" "-mattr=$(ptx_feature "$arch")" "-fp-contract=$contract" "${llc_flags[@]}" \
     "$scratch/$arch.bc" -o "$scratch/$arch.ptx"
-  [[ $arch == "${architectures[0]}" ]] && ! $dry_run || return 0
+  ! $dry_run || return 0
   if $emulator; then print_emulator_code "$scratch/$arch.bc" >>"$scratch/$arch.ptx"; fi
-  if $explain; then "$prefix/bin/gridsplit-db" explain "$scratch/$arch.ptx"; fi
+  if $explain && [[ $arch == "${architectures[0]}" ]]; then "$prefix/bin/gridsplit-db" explain "$scratch/$arch.ptx"; fi
 }
 
 assemble() {

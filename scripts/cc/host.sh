@@ -87,7 +87,7 @@ compile_plain() {
   # A C++ standard says nothing about C files, and the reverse.
   [[ ${standard[*]} == *++* ]] && [[ $language == c ]] || options=("${standard[@]}")
   run "$host_compiler" -x "$language" "${options[@]}" "${common_flags[@]}" -isystem "$cuda/include" \
-    -isystem "$cuda/include/cccl" -D__NVCC__ -DcudaThreadSynchronize=cudaDeviceSynchronize \
+    -isystem "$cuda/include/cccl" -idirafter "$prefix/include" -D__NVCC__ -DcudaThreadSynchronize=cudaDeviceSynchronize \
     -DcudaThreadExit=cudaDeviceReset "${host_flags[@]}" "${@:2}" "$source"
 }
 

@@ -71,3 +71,7 @@ usual=$(virtual_microseconds speeds=1)
 for option in speeds=0.01 speeds=1:1:1:0.01 link=0.01; do
   (($(virtual_microseconds $option) > 2 * usual)) || fail "$option did not slow the virtual clock"
 done
+
+cd "$scratch"
+GRIDSPLIT_DEVICES=emu:5 GRIDSPLIT_CONTROL=$' control\r' expect_pass "$build/tests/own_devices"
+expect_report "[d['launches'] for d in devices] == [1, 1, 0, 1, 1]"
