@@ -195,6 +195,10 @@ static CUresult run_plan(launch *work) {
     work->request.obstacle = "a host function held up the preparations for a split";
     plan_again(work);
   }
+  if (is_split(work) && gs_is_sooner_whole(work->kernel, &work->request, &work->plan)) {
+    work->request.runs_beside = true;
+    plan_again(work);
+  }
   GS_TRY(is_split(work) ? try_split(work) : stream_unless_it_fits(work));
   if (is_split(work) || work->was_streamed) {
     work->kernel->pace.expected = 0;

@@ -47,7 +47,7 @@ const gs_plan *gs_recall_find(gs_recall *recall, const gs_launch *launch) {
 
 void gs_recall_keep(gs_recall *recall, const gs_launch *launch, gs_plan *plan) {
   if (plan->is_recalled || !plan->exact || plan->needs_answer || launch->obstacle ||
-      launch->is_coarse) {
+      launch->is_coarse || launch->runs_beside) {
     gs_plan_free(plan);
     return;
   }

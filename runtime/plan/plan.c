@@ -259,6 +259,8 @@ void gs_lull_update(gs_lull *lull, const gs_plan *plan) {
 
 static bool plan_split(planner *work) {
   gs_plan *plan = work->plan;
+  if (work->launch->runs_beside)
+    return gs_fail(&plan->reason, "it ran beside launches that a split would have waited for");
   plan->is_too_small = !is_large(work);
   if (plan->is_too_small)
     return false;

@@ -64,8 +64,9 @@ typedef struct gs_launch {
   /// The seconds that this kernel has lost by running whole; or minus those lost by splitting.
   double credit;
   gs_history history;
-  const double *weights;      ///< Of the crew's shares, if those have been balanced; or NULL.
-  bool follows_data;          ///< If it runs whole, it may do so wherever its data is.
+  const double *weights; ///< Of the crew's shares, if those have been balanced; or NULL.
+  bool runs_beside;      ///< It is to run whole, on a device that is idle while others are busy.
+  bool follows_data;     ///< If it runs whole, it may do so wherever its data is.
   uint64_t variables_version; ///< Grows when a variable that it only reads may have changed.
   const gs_answer *answer;    ///< One that still holds; or NULL.
   bool may_inspect;

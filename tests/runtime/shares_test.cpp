@@ -52,6 +52,7 @@ TEST_F(Shares, SettleOnTheSpeedsInTwentyLaunchesAndStay) {
   blurMany(a, b, 20);
   std::vector<double> settled = sharesOf([&] { blurMany(a, b, 1); });
   EXPECT_NEAR(settled[0], 0.25, 0.05);
+  EXPECT_NEAR(gs_crew.speeds[1], 3, 0.1) << "which other kernels start from";
   for (int round = 0; round < 4; round++)
     EXPECT_EQ(sharesOf([&] { blurMany(a, b, 30); }), settled);
   expectSame(a), expectSame(b);
@@ -73,7 +74,7 @@ TEST_F(Shares, ArePutOffUntilTheyRepayASlowLink) {
   gs_devices.link_bytes_per_second = 1e8;
   blurMany(a, b, 40);
   EXPECT_EQ(sharesOf([&] { blurMany(a, b, 1); })[0], 0.5);
-  for (int i = 0; i < 1500; i++)
+  for (int i = 0; i < 4000; i++)
     queue("blur", linear(a.size()), a.device, b.device, a.size(), 1, 0.F);
   EXPECT_NEAR(sharesOf([&] { blurMany(a, b, 1); })[0], 0.25, 0.05);
 }

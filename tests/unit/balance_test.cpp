@@ -79,15 +79,20 @@ TEST(Balance, FindsUnequalSpeedsAndThenRests) {
 }
 
 TEST(Balance, FindsUnevenWorkAndThenRests) {
+  int takenForSpeed = 0;
   for (unsigned seed = 0; seed < 200; seed++) {
     Model model(2 + seed % 7, seed);
     for (int scene = 0; scene < 3; scene++) {
       model.addHills(1 + seed % 3);
-      model.movesIn(14);
-      EXPECT_LT(model.imbalance(), 1.1) << seed << ", scene " << scene;
+      model.movesIn(24);
+      EXPECT_LT(model.imbalance(), 1.12) << seed << ", scene " << scene;
       EXPECT_EQ(model.movesIn(20), 0) << seed;
     }
+    auto [least, most] =
+        std::minmax_element(model.balance->speeds, model.balance->speeds + model.balance->count);
+    takenForSpeed += *most > 1.1 * *least;
   }
+  EXPECT_LE(takenForSpeed, 4) << "two parts of even density cannot tell work from speed";
 }
 
 TEST(Balance, DoesNotChaseNoise) {

@@ -7,13 +7,11 @@
 
 #define EACH_PART(part, balance) for (int part = 0; (part) < (balance)->count; (part)++)
 
-// Waste is the share of a launch's time that perfect balance would save.
+// Waste is the time beyond that of perfect balance, as a share of that.
 static const double least_waste = 0.03;
-// Between campaigns, more waste than this means that what was learnt of the work is out of date.
-static const double changed_work = 0.15;
 // A move that leaves more than this share of the best waste so far has failed.
-static const double progress = 0.85;
-enum { MOST_FAILURES = 3 };
+static const double progress = 0.95;
+enum { MOST_FAILURES = 4 }; // In a row.
 // After some share has changed by `clear_move`, rates within `same_rate` count as unchanged.
 static const double clear_move = 0.2, same_rate = 1.1;
 static const double smallest_weight = 1e-4, shortest_time = 1e-7;
@@ -33,7 +31,7 @@ static void forget_stretches(gs_balance *balance) {
 
 void gs_balance_start(gs_balance *balance, int count, const double *speeds) {
   balance->count = count;
-  balance->has_moved = false;
+  balance->has_moved = balance->has_new_shares = balance->is_trying_speeds = false;
   balance->moves = 0;
   memcpy(balance->speeds, speeds, count * sizeof *speeds);
   normalise(balance->speeds, count);
@@ -41,23 +39,45 @@ void gs_balance_start(gs_balance *balance, int count, const double *speeds) {
   forget_stretches(balance);
 }
 
-/// If each device kept its rate when its share changed, the work is even and the devices are not.
-static bool find_speeds(gs_balance *balance, const double *seconds) {
-  double least = INFINITY, most = 0, largest_move = 0;
+static bool are_level(const double *values, int count) {
+  double least = INFINITY, most = 0;
+  for (int i = 0; i < count; i++) {
+    least = fmin(least, values[i]);
+    most = fmax(most, values[i]);
+  }
+  return most <= same_rate * least;
+}
+
+/// If each device kept its rate when its share changed, the work may be even and the devices not.
+static bool try_speeds(gs_balance *balance, const double *seconds) {
+  double changes[GS_MAX_DEVICES] = {0}, largest_move = 0;
   EACH_PART (part, balance) {
     double growth = balance->weights[part] / balance->earlier_weights[part];
-    double change = growth * balance->earlier_seconds[part] / seconds[part];
-    least = fmin(least, change);
-    most = fmax(most, change);
+    changes[part] = growth * balance->earlier_seconds[part] / seconds[part];
     largest_move = fmax(largest_move, fabs(growth - 1));
   }
-  if (largest_move < clear_move || most > same_rate * least)
+  // Near a balance, any rates would stay.
+  if (balance->moves > 1 || largest_move < clear_move || !are_level(changes, balance->count))
     return false;
+  memcpy(balance->earlier_speeds, balance->speeds, sizeof balance->speeds);
   EACH_PART (part, balance)
     balance->speeds[part] = balance->weights[part] / seconds[part];
   normalise(balance->speeds, balance->count);
   forget_stretches(balance);
   return true;
+}
+
+/// New speeds stand only if shares in proportion to them end together.
+static void review_speeds(gs_balance *balance, const double *seconds) {
+  bool was_trying = balance->is_trying_speeds && balance->has_new_shares;
+  balance->found_speeds = was_trying && are_level(seconds, balance->count);
+  if (was_trying && !balance->found_speeds) {
+    memcpy(balance->speeds, balance->earlier_speeds, sizeof balance->speeds);
+    forget_stretches(balance);
+  }
+  if (balance->has_new_shares)
+    balance->is_trying_speeds = !was_trying && try_speeds(balance, seconds);
+  balance->has_new_shares = false;
 }
 
 /// Makes a stretch end at `place`, and returns the one after it. It is not before `first`.
@@ -114,7 +134,7 @@ static double propose(const gs_balance *balance, double total, double *weights) 
 
 static void keep_score(gs_balance *balance, double waste) {
   balance->failures =
-      balance->moves ? balance->failures + (waste > progress * balance->best_waste) : 0;
+      balance->moves && waste > progress * balance->best_waste ? balance->failures + 1 : 0;
   if (balance->moves == 0 || waste < balance->best_waste) {
     balance->best_waste = waste;
     memcpy(balance->best_weights, balance->weights, sizeof balance->weights);
@@ -125,10 +145,14 @@ static gs_verdict end_campaign(gs_balance *balance, double waste) {
   bool goes_back = waste > balance->best_waste + least_waste;
   if (goes_back)
     memcpy(balance->weights, balance->best_weights, sizeof balance->weights);
-  balance->tolerated_waste = balance->moves ? (goes_back ? balance->best_waste : waste)
-                                            : fmin(balance->tolerated_waste, waste);
+  double left = balance->failures < MOST_FAILURES ? least_waste / 2
+                : goes_back                       ? balance->best_waste
+                                                  : waste;
+  balance->tolerated_waste = balance->moves ? left : fmin(balance->tolerated_waste, waste);
+  if (balance->is_trying_speeds)
+    memcpy(balance->speeds, balance->earlier_speeds, sizeof balance->speeds);
   balance->moves = 0;
-  balance->is_suspected = false;
+  balance->is_suspected = balance->is_trying_speeds = false;
   return (gs_verdict){goes_back, INFINITY};
 }
 
@@ -139,15 +163,16 @@ gs_verdict gs_balance_judge(gs_balance *balance, const gs_reading *reading) {
     seconds[part] = fmax(reading->seconds[part], shortest_time);
     slowest = seconds[part] > seconds[slowest] ? part : slowest;
   }
-  balance->found_speeds = balance->moves > 0 && find_speeds(balance, seconds);
+  review_speeds(balance, seconds);
   EACH_PART (part, balance)
     even += seconds[part] * balance->speeds[part];
-  double gain = seconds[slowest] - even, waste = gain / seconds[slowest];
-  if (balance->moves == 0 && waste > changed_work)
+  double gain = seconds[slowest] - even, waste = gain / even;
+  keep_score(balance, waste);
+  // What was learnt before a campaign may be of other work.
+  if (balance->moves == 0 && waste > least_waste)
     forget_stretches(balance);
   learn(balance, seconds);
-  keep_score(balance, waste);
-  double bearable = fmax(least_waste, 1 / reading->layers[slowest]) +
+  double bearable = fmax(least_waste, (1 + waste) / reading->layers[slowest]) +
                     (balance->moves ? 0 : balance->tolerated_waste);
   if (gain <= reading->noise || waste <= bearable || balance->failures >= MOST_FAILURES)
     return end_campaign(balance, waste);
@@ -166,7 +191,7 @@ gs_verdict gs_balance_judge(gs_balance *balance, const gs_reading *reading) {
   memcpy(balance->earlier_weights, balance->weights, sizeof weights);
   memcpy(balance->earlier_seconds, seconds, sizeof seconds);
   memcpy(balance->weights, weights, sizeof weights);
-  balance->has_moved = true;
+  balance->has_moved = balance->has_new_shares = true;
   balance->moves++;
   return (gs_verdict){true, 0};
 }

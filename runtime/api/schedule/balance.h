@@ -19,7 +19,8 @@ typedef struct gs_balance {
   } stretches[GS_MOST_KNOTS];
   /// A campaign is a run of moves, each made from a reading of the one before.
   int moves, failures;
-  bool is_suspected;
+  bool is_suspected, has_new_shares, is_trying_speeds;
+  double earlier_speeds[GS_MAX_DEVICES];
   double earlier_weights[GS_MAX_DEVICES], earlier_seconds[GS_MAX_DEVICES];
   double best_weights[GS_MAX_DEVICES], best_waste;
   double tolerated_waste; ///< What the last campaign could not remove.

@@ -58,10 +58,21 @@ static void publish_speeds(const gs_balance *balance) {
   gs_crew_muster();
 }
 
+static double seconds_each(const gs_layout *layout) {
+  double longest = 0;
+  GS_EACH_MEMBER(member)
+  longest = fmax(longest, layout->reading.seconds[member]);
+  return longest / layout->sampled + noise_seconds;
+}
+
+/// What the devices wait for the host, if a batch is planned and queued call by call.
+static double cost_of_calls(const gs_layout *layout) {
+  return LONGEST_BATCH * fmax(gs_crew.count * seconds_a_part - seconds_each(layout), 0);
+}
+
 static double launches_of_rest(const gs_layout *layout) {
-  double each = layout->reading.seconds[0] / layout->sampled + noise_seconds;
-  double cost = seconds_a_sample + LONGEST_BATCH * fmax(gs_crew.count * seconds_a_part - each, 0);
-  return fmax(cost / each / (layout->balance.has_moved ? affordable_if_uneven : affordable),
+  double share = layout->balance.has_moved ? affordable_if_uneven : affordable;
+  return fmax((seconds_a_sample + cost_of_calls(layout)) / seconds_each(layout) / share,
               SHORTEST_REST);
 }
 
@@ -75,8 +86,7 @@ static void judge(gs_layout *layout, const double *seconds) {
                     : gs_devices_gpu_count() == 1 ? gs_crew.count
                                                   : 1);
   reading->repeats = (double)(layout->launches - layout->moved_at) / layout->sampled;
-  reading->seconds_to_replan =
-      layout->launches > LONGEST_BATCH ? LONGEST_BATCH * gs_crew.count * seconds_a_part : 0;
+  reading->seconds_to_replan = layout->launches > LONGEST_BATCH ? cost_of_calls(layout) : 0;
   gs_verdict verdict = gs_balance_judge(&layout->balance, reading);
   if (layout->balance.found_speeds)
     publish_speeds(&layout->balance);

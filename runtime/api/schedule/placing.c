@@ -13,6 +13,8 @@
 
 // Of a launch's time: a smaller gain is not worth a move, nor a smaller loss worth remembering.
 static const double least_gain = 0.15;
+// An estimate is at the peak rate, which few kernels come within this factor of.
+static const double usual_underestimate = 3;
 // What an unmeasured launch is booked for, so that others can be seen to overlap it.
 static const double unknown_seconds = 10e-6;
 
@@ -76,18 +78,44 @@ static bool move_pays(const whole_launch *work, int home, int other, double gain
   return true;
 }
 
-static int earliest_device(const whole_launch *work, int home) {
-  if (work->seconds < GS_SHORTEST_PLACED_SECONDS || gs_is_crowded() || !open_if_it_pays())
-    return home;
-  int best = home;
-  double at_home = gs_timetable_end_on(home, work->ready, work->seconds);
-  double earliest = at_home - least_gain * work->seconds;
+/// The member on which it would end first, if that is before `*end`; else `otherwise`.
+static int earliest_device(gs_readiness ready, double seconds, double *end, int otherwise) {
   GS_EACH_MEMBER(member) {
-    double end = gs_timetable_end_on(gs_crew.at[member], work->ready, work->seconds);
-    best = end < earliest ? gs_crew.at[member] : best;
-    earliest = GS_MIN(earliest, end);
+    double own = gs_timetable_end_on(gs_crew.at[member], ready, seconds);
+    otherwise = own < *end ? gs_crew.at[member] : otherwise;
+    *end = GS_MIN(*end, own);
   }
-  return best != home && move_pays(work, home, best, at_home - earliest) ? best : home;
+  return otherwise;
+}
+
+static int best_device(const whole_launch *work, int home, bool must_move) {
+  if (!must_move &&
+      (work->seconds < GS_SHORTEST_PLACED_SECONDS || gs_is_crowded() || !open_if_it_pays()))
+    return home;
+  double at_home = gs_timetable_end_on(home, work->ready, work->seconds);
+  double end = at_home - least_gain * work->seconds;
+  int best = earliest_device(work->ready, work->seconds, &end, home);
+  return best != home && (must_move || move_pays(work, home, best, at_home - end)) ? best : home;
+}
+
+bool gs_is_sooner_whole(gs_kernel *kernel, const gs_launch *launch, const gs_plan *plan) {
+  if (gs_timetable_is_empty() || launch->always_split || launch->given ||
+      launch->summary->follows_pointers || gs_devices.open_count == 1 || !may_leave_primary(launch))
+    return false;
+  gs_readiness ready = {.device = -1};
+  double moving = 0, end = INFINITY;
+  GS_EACH (part, plan->split.parts) {
+    gs_readiness own = gs_timetable_readiness(&part->footprint);
+    ready = own.time >= ready.time ? own : ready;
+    moving += 2 * seconds_to_return(part);
+  }
+  gs_pace_expect(&kernel->pace, plan->instructions);
+  double seconds = kernel->pace.seconds > 0 ? kernel->pace.expected
+                                            : usual_underestimate * plan->instructions /
+                                                  gs_devices.instructions_per_second;
+  earliest_device(ready, seconds, &end, 0);
+  return end + moving + GS_SHORTEST_PLACED_SECONDS <
+         gs_timetable_end() + seconds / gs_crew.power[arrlen(plan->split.parts)];
 }
 
 static void choose_device(whole_launch *work, const gs_launch *launch) {
@@ -95,7 +123,7 @@ static void choose_device(whole_launch *work, const gs_launch *launch) {
   if (may_leave_primary(launch)) {
     int home =
         launch->follows_data ? gs_memory_nearest_device(&work->part->footprint) : gs_crew.at[0];
-    device = earliest_device(work, home);
+    device = best_device(work, home, launch->runs_beside);
     state.has_moved |= device != home;
   }
   gs_part_move(work->part, device);
@@ -138,7 +166,7 @@ CUresult gs_place_and_run(gs_parts_job job, const gs_launch *launch, gs_plan *pl
   whole_launch work = {.job = job, .part = plan->split.parts};
   work.ready = gs_timetable_readiness(&work.part->footprint);
   if (gs_crew.count > 1 && !launch->is_coarse) {
-    gs_pace_review(pace, pace->seconds == 0 && gs_timetable_could_overlap(work.ready));
+    gs_pace_review(pace, pace->seconds == 0 && work.ready.time < gs_timetable_end());
     gs_pace_expect(pace, plan->whole_instructions);
     work.job.sample = gs_pace_enter(pace, plan->whole_instructions);
     work.seconds = pace->seconds > 0 ? pace->expected : unknown_seconds;

@@ -56,8 +56,8 @@ gs_readiness gs_timetable_readiness(const gs_footprint *footprint) {
   return ready;
 }
 
-bool gs_timetable_could_overlap(gs_readiness ready) {
-  return ready.time < table.end;
+double gs_timetable_end(void) {
+  return table.end;
 }
 
 double gs_timetable_end_on(int device, gs_readiness ready, double seconds) {

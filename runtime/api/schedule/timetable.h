@@ -16,8 +16,8 @@ void gs_timetable_clear(void);
 bool gs_timetable_is_empty(void);
 
 gs_readiness gs_timetable_readiness(const gs_footprint *footprint);
-/// Whether it could start before all the others have ended.
-bool gs_timetable_could_overlap(gs_readiness ready);
+/// When all that is booked ends.
+double gs_timetable_end(void);
 /// When a launch would end on `device`, if it takes `seconds` at speed 1 and its data is there.
 double gs_timetable_end_on(int device, gs_readiness ready, double seconds);
 
