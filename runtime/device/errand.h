@@ -10,8 +10,8 @@
 typedef struct gs_errand {
   CUresult (*work)(void *argument);
   void *argument;
-  CUresult result;
   pthread_t thread;
+  CUresult result;
   bool is_started, has_thread;
   atomic_bool is_done;
 } gs_errand;

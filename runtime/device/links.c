@@ -1,6 +1,6 @@
 #include "runtime/device/links.h"
 
-#include "runtime/device/queue.h"
+#include "runtime/device/helpers.h"
 #include "runtime/device/window.h"
 #include "runtime/report.h"
 #include "support/array.h"
@@ -10,8 +10,8 @@
 
 typedef enum link_state { UNTESTED, WORKS, UNUSABLE } link_state;
 
-// Small copies can take another route through the hardware than large ones.
-enum { SMALL_COPY = 100 };
+// Small copies, large ones and a kernel's loads can each take another route through the hardware.
+enum { SMALL_COPY = 100, LOADED = 4096, COPIED = GS_LINK_TEST_BYTES - LOADED };
 
 static link_state states[GS_MAX_DEVICES][GS_MAX_DEVICES];
 static bool all_forbidden;
@@ -24,6 +24,15 @@ void gs_links_forget(void) {
   memset(states, 0, sizeof states);
 }
 
+static CUresult load_over_link(gs_queue target, int source, CUdeviceptr address) {
+  gs_moves moves = {
+      {{gs_device_address(target.device, address), gs_device_address(source, address), LOADED, 0}},
+      1};
+  gs_helper helper;
+  GS_TRY(gs_helper_move(&helper, target.device, &moves));
+  return gs_queue_launch(target, &helper.call);
+}
+
 static CUresult send_pattern(gs_queue source, gs_queue target, const char *sent, char *received) {
   CUdeviceptr area = gs_devices.at[0].window;
   GS_TRY(gs_queue_upload(source, area, sent, GS_LINK_TEST_BYTES));
@@ -31,7 +40,8 @@ static CUresult send_pattern(gs_queue source, gs_queue target, const char *sent,
   GS_TRY(gs_queue_fill(target, area, 0, 1, GS_LINK_TEST_BYTES));
   GS_TRY(gs_queue_copy(target, area, source.device, area, SMALL_COPY));
   GS_TRY(gs_queue_copy(target, area + SMALL_COPY, source.device, area + SMALL_COPY,
-                       GS_LINK_TEST_BYTES - SMALL_COPY));
+                       COPIED - SMALL_COPY));
+  GS_TRY(load_over_link(target, source.device, area + COPIED));
   GS_TRY(gs_queue_download(target, received, area, GS_LINK_TEST_BYTES));
   return gs_queue_synchronize(target);
 }
@@ -50,6 +60,9 @@ static CUresult carry_pattern(int from, int to, bool *intact) {
     result = gs_queue_create(&target, false);
   if (result == CUDA_SUCCESS)
     result = send_pattern(source, target, sent, received);
+  // Nothing tracks this work, so none may be left to meet an unmapped granule.
+  if (result != CUDA_SUCCESS && target.stream)
+    gs_queue_synchronize(target);
   *intact = memcmp(sent, received, GS_LINK_TEST_BYTES) == 0;
   gs_queue_destroy(source);
   gs_queue_destroy(target);
@@ -67,6 +80,8 @@ CUresult gs_link_try(int from, int to, bool *intact) {
   GS_TRY(gs_window_back(from, area, area + GS_LINK_TEST_BYTES));
   GS_TRY(gs_window_back(to, area, area + GS_LINK_TEST_BYTES));
   GS_TRY(has_room(from) && has_room(to) ? gs_window_share(from, to) : CUDA_ERROR_OUT_OF_MEMORY);
+  // The driver may give a copy to either device, and one that has no access hangs or fails.
+  GS_TRY(gs_window_share(to, from));
   *intact = gs_driver.skips_work;
   return *intact ? CUDA_SUCCESS : carry_pattern(from, to, intact);
 }

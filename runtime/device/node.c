@@ -7,11 +7,14 @@ static struct {
   gs_field *value;
 } *layouts;
 
-static const gs_field *parameters_of(CUfunction function) {
+static const gs_field *parameters_of(CUfunction function, int device) {
   ptrdiff_t index = hmgeti(layouts, function);
   if (index >= 0)
     return layouts[index].value;
   gs_field *fields = NULL;
+  // Any error ends the list. Only the function's own context may cause one, since it refuses the
+  // launch too.
+  gs_device_use(device);
   for (size_t offset = 0, size = 0;
        gs_driver.cuFuncGetParamInfo(function, arrlenu(fields), &offset, &size) == CUDA_SUCCESS;)
     arrput(fields, ((gs_field){NULL, (int)offset, (int)size}));
@@ -26,7 +29,7 @@ void gs_nodes_forget_functions(void) {
 }
 
 void gs_node_set(gs_node *node, int device, const gs_kernel_call *call) {
-  const gs_field *fields = node->parameters = parameters_of(call->function);
+  const gs_field *fields = node->parameters = parameters_of(call->function, device);
   node->device = device;
   node->function = call->function;
   node->shared_bytes = call->shared_bytes;
