@@ -1,9 +1,13 @@
 #include "runtime/emulator/context.h"
 
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/extension.h"
+#include "runtime/emulator/failure.h"
 #include "runtime/emulator/memory.h"
 #include "runtime/emulator/module.h"
 #include "runtime/emulator/stream.h"
+
+#include <string.h>
 
 enum { DEEPEST_STACK = 64 };
 
@@ -15,9 +19,10 @@ static _Thread_local emu_context *stack[DEEPEST_STACK];
 static _Thread_local int depth;
 static _Thread_local bool forbidden;
 
-CUresult emu_enter(void) {
+CUresult emu_enter(const char *name, CUresult refusal) {
   pthread_mutex_lock(&emu_mutex);
-  return forbidden ? CUDA_ERROR_NOT_PERMITTED : init_result;
+  EMU_TRY(forbidden ? CUDA_ERROR_NOT_PERMITTED : init_result);
+  return emu_count_call(name, refusal);
 }
 
 void emu_leave(const CUresult *entered) {
@@ -42,11 +47,16 @@ CUresult emu_context_state(const emu_context *context) {
   return context->active ? context->fault : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
+CUresult emu_current_fault(void) {
+  return emu_current() ? emu_current()->fault : CUDA_SUCCESS;
+}
+
 static void initialise(void) {
   gs_message error;
-  init_result = emu_options_read(&error) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-  if (init_result != CUDA_SUCCESS)
+  bool is_valid = emu_options_read(&error);
+  if (!is_valid)
     gs_warn("%s", error.text);
+  init_result = is_valid ? emu_count_call("cuInit", CUDA_ERROR_UNKNOWN) : CUDA_ERROR_INVALID_VALUE;
   for (int device = 0; device < EMU_DEVICES; device++)
     emu_contexts[device].device = device;
 }
@@ -67,20 +77,29 @@ bool gridsplit_emulator_executes(void) {
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(emu_is_device(device), INVALID_DEVICE);
   EMU_REQUIRE(context, INVALID_VALUE);
   EMU_REQUIRE(!(emu_options.busy >> device & 1), DEVICE_UNAVAILABLE);
   *context = &emu_contexts[device];
   (*context)->references++;
+  emu_alive.contexts += !(*context)->active;
   (*context)->active = true;
   return CUDA_SUCCESS;
 }
 
 static void reset(emu_context *context) {
+  emu_census before = emu_alive;
   emu_streams_reset(context);
   emu_modules_reset(context);
   emu_memory_reset(context);
+  emu_census_note_sweep(before);
+  emu_alive.contexts -= context->active;
+  memset(context->limits, 0, sizeof context->limits);
+  for (emu_context *other = emu_contexts; other < emu_contexts + EMU_DEVICES; other++) {
+    other->peers &= ~((uint64_t)1 << context->device);
+    other->enabled_peers &= ~((uint64_t)1 << context->device);
+  }
   context->active = false;
   context->fault = CUDA_SUCCESS;
   context->peers = context->enabled_peers = 0;
@@ -159,18 +178,34 @@ CUresult cuCtxGetDevice(CUdevice *device) {
   return CUDA_SUCCESS;
 }
 
+bool emu_are_linked(int device, int other) {
+  return device != other && emu_options.peer != EMU_PEER_NONE &&
+         (emu_options.peer != EMU_PEER_PAIRS || device / 2 == other / 2) &&
+         emu_options.architectures[device] / 10 == emu_options.architectures[other] / 10;
+}
+
+bool emu_links_carry_atomics(void) {
+  static const double slowest_nvlink = 100;
+  return emu_options.link_gigabytes >= slowest_nvlink;
+}
+
 CUresult emu_connect(int reader, int owner) {
-  uint64_t peers = emu_contexts[reader].peers | (uint64_t)1 << owner;
-  EMU_REQUIRE(emu_options.peer != EMU_PEER_NONE, PEER_ACCESS_UNSUPPORTED);
-  EMU_REQUIRE(__builtin_popcountll(peers) <= EMU_MOST_PEERS, TOO_MANY_PEERS);
-  emu_contexts[reader].peers = peers;
+  uint64_t of_reader = emu_contexts[reader].peers | (uint64_t)1 << owner;
+  uint64_t of_owner = emu_contexts[owner].peers | (uint64_t)1 << reader;
+  EMU_REQUIRE(emu_are_linked(reader, owner), PEER_ACCESS_UNSUPPORTED);
+  EMU_REQUIRE(__builtin_popcountll(of_reader) <= EMU_MOST_PEERS &&
+                  __builtin_popcountll(of_owner) <= EMU_MOST_PEERS,
+              TOO_MANY_PEERS);
+  emu_contexts[reader].peers = of_reader;
+  emu_contexts[owner].peers = of_owner;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
   EMU_ENTER_CONTEXT();
   EMU_TRY(emu_context_state(peer));
-  EMU_REQUIRE(flags == 0 && peer != context, INVALID_VALUE);
+  EMU_REQUIRE(peer != context, INVALID_CONTEXT);
+  EMU_REQUIRE(flags == 0, INVALID_VALUE);
   EMU_REQUIRE(!(context->enabled_peers >> peer->device & 1), PEER_ACCESS_ALREADY_ENABLED);
   EMU_TRY(emu_connect(context->device, peer->device));
   context->enabled_peers |= (uint64_t)1 << peer->device;

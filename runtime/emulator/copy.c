@@ -36,9 +36,18 @@ static bool is_usable(const transfer *work, const place *side, int device) {
   return emu_may_transfer(side->address, extent(work, side), device);
 }
 
-static bool is_valid(const transfer *work, int device) {
+static bool reaches_both_ends(const transfer *work, int device) {
   return is_usable(work, &work->to, device) &&
          (work->element_size || is_usable(work, &work->from, device));
+}
+
+/// The driver may give a copy between two devices to the engine of either.
+static bool is_valid(const transfer *work, int device) {
+  const emu_region *to = emu_region_at(work->to.address), *from = emu_region_at(work->from.address);
+  if (to && from && emu_is_on_device(to) && emu_is_remote(from, to->device) &&
+      !(reaches_both_ends(work, to->device) && reaches_both_ends(work, from->device)))
+    return false;
+  return reaches_both_ends(work, device);
 }
 
 static bool crosses_a_link(const transfer *work) {
@@ -82,7 +91,8 @@ static void record_target(const transfer *work) {
 static CUresult run(emu_task *task) {
   const transfer *work = task->data;
   EMU_REQUIRE(is_valid(work, task->stream->context->device), ILLEGAL_ADDRESS);
-  move_rows(work, &work->to, &work->from);
+  if (emu_options.peer != EMU_PEER_LOSSY || !crosses_a_link(work))
+    move_rows(work, &work->to, &work->from);
   if (emu_options.record && !crosses_a_link(work))
     record_target(work);
   if (emu_options.peer == EMU_PEER_CORRUPT && crosses_a_link(work))
@@ -99,8 +109,8 @@ static double rate_of(const transfer *work, int device) {
   return EMU_BYTES_PER_SECOND * (is_local ? emu_options.speeds[device] : 1);
 }
 
-static CUresult submit(transfer work, CUstream handle) {
-  EMU_ENTER();
+static CUresult queue_transfer(transfer work, CUstream handle) {
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   emu_stream *stream = NULL;
   EMU_TRY(emu_stream_for_work(handle, &stream));
   size_t bytes = work.width * work.rows * work.layers;
@@ -127,8 +137,8 @@ static CUresult submit(transfer work, CUstream handle) {
 
 static CUresult copy_linear(CUdeviceptr to, bool to_device, CUdeviceptr from, bool from_device,
                             size_t size, CUstream stream) {
-  return submit((transfer){{to, 0, 0, to_device}, {from, 0, 0, from_device}, size, 1, 1, 0, 0},
-                stream);
+  return queue_transfer(
+      (transfer){{to, 0, 0, to_device}, {from, 0, 0, from_device}, size, 1, 1, 0, 0}, stream);
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
@@ -177,23 +187,23 @@ static place place_of(CUmemorytype type, const void *host, CUdeviceptr device,
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream) {
   EMU_REQUIRE(copy, INVALID_VALUE);
-  return submit((transfer){PLACE(copy, dst, 0, 0), PLACE(copy, src, 0, 0), copy->WidthInBytes,
-                           copy->Height, 1, 0, 0},
-                stream);
+  return queue_transfer((transfer){PLACE(copy, dst, 0, 0), PLACE(copy, src, 0, 0),
+                                   copy->WidthInBytes, copy->Height, 1, 0, 0},
+                        stream);
 }
 
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
   EMU_REQUIRE(copy, INVALID_VALUE);
-  return submit((transfer){PLACE(copy, dst, copy->dstZ, copy->dstHeight),
-                           PLACE(copy, src, copy->srcZ, copy->srcHeight), copy->WidthInBytes,
-                           copy->Height, copy->Depth, 0, 0},
-                stream);
+  return queue_transfer((transfer){PLACE(copy, dst, copy->dstZ, copy->dstHeight),
+                                   PLACE(copy, src, copy->srcZ, copy->srcHeight),
+                                   copy->WidthInBytes, copy->Height, copy->Depth, 0, 0},
+                        stream);
 }
 
 static CUresult fill(CUdeviceptr to, size_t pitch, unsigned value, int element_size, size_t count,
                      size_t rows, CUstream stream) {
   EMU_REQUIRE(to % element_size == 0 && pitch % element_size == 0, INVALID_VALUE);
-  return submit(
+  return queue_transfer(
       (transfer){{to, pitch, 0, true}, {0}, count * element_size, rows, 1, element_size, value},
       stream);
 }

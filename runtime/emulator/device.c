@@ -52,14 +52,14 @@ CUresult cuDriverGetVersion(int *version) {
 }
 
 CUresult cuDeviceGetCount(int *count) {
-  EMU_ENTER();
+  EMU_ENTER_OR(UNKNOWN);
   EMU_REQUIRE(count, INVALID_VALUE);
   *count = EMU_DEVICES;
   return CUDA_SUCCESS;
 }
 
 static CUresult check_query(CUdevice device, const void *answer) {
-  EMU_ENTER();
+  EMU_ENTER_OR(UNKNOWN);
   EMU_REQUIRE(emu_is_device(device), INVALID_DEVICE);
   return answer ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
@@ -114,17 +114,16 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
 CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
   EMU_TRY(check_query(device, can));
   EMU_TRY(check_query(peer, can));
-  *can = device != peer && emu_options.peer != EMU_PEER_NONE;
+  *can = emu_are_linked(device, peer);
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice device,
                                  CUdevice peer) {
-  static const double slowest_nvlink = 100;
   EMU_TRY(cuDeviceCanAccessPeer(value, device, peer));
   EMU_REQUIRE(device != peer, INVALID_DEVICE);
   EMU_REQUIRE(attribute == CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, NOT_SUPPORTED);
-  *value = *value && emu_options.link_gigabytes >= slowest_nvlink;
+  *value = *value && emu_links_carry_atomics();
   return CUDA_SUCCESS;
 }
 

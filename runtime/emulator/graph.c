@@ -1,5 +1,6 @@
 #include "runtime/emulator/graph.h"
 
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/nodes.h"
 #include "runtime/emulator/stream.h"
 #include "support/array.h"
@@ -37,6 +38,7 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
   EMU_REQUIRE(stream->capture, ILLEGAL_STATE);
   EMU_REQUIRE(stream->capture->origin == stream, STREAM_CAPTURE_UNMATCHED);
   *graph = stream->capture;
+  emu_alive.graphs++;
   GS_EACH (other, emu_streams)
     if ((*other)->capture == *graph)
       (*other)->capture = NULL;
@@ -63,16 +65,17 @@ CUresult emu_require_no_capture(CUstream handle) {
 // A captured graph never changes here, so it serves as its own executable.
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long flags) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   (void)flags;
   EMU_REQUIRE(executable && graph, INVALID_VALUE);
+  emu_alive.graphs++;
   graph->references += !graph->nodes;
   *executable = (CUgraphExec)(graph->nodes ? emu_nodes_instantiate(graph) : graph);
   return CUDA_SUCCESS;
 }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   emu_stream *stream = NULL;
   EMU_TRY(executable ? emu_stream_for_work(handle, &stream) : CUDA_ERROR_INVALID_VALUE);
   EMU_REQUIRE(!stream->capture, STREAM_CAPTURE_UNSUPPORTED);
@@ -87,12 +90,14 @@ CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
 }
 
 CUresult cuGraphDestroy(CUgraph graph) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER();
   EMU_REQUIRE(graph, INVALID_VALUE);
+  EMU_REQUIRE(!graph->tasks || emu_current(), INVALID_CONTEXT);
+  emu_alive.graphs--;
   if (--graph->references > 0)
     return CUDA_SUCCESS;
   if (graph->tasks)
-    emu_drain_context(context);
+    emu_drain_context(emu_current());
   emu_nodes_free(graph);
   GS_EACH (task, graph->tasks)
     free(task->data);

@@ -5,16 +5,10 @@
 #include "support/array.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <ucontext.h>
-
-// A GPU thread can have 512 KiB of local memory. Pages that are not touched cost nothing.
-enum { STACK_BYTES = 640 * 1024, GUARD_BYTES = 4096 };
 
 typedef enum fibre_state { READY, AT_BARRIER, AT_EXCHANGE, FINISHED } fibre_state;
 
 typedef struct fibre {
-  ucontext_t context;
   fibre_state state;
   uint32_t mask;
   uint64_t offer;
@@ -24,8 +18,6 @@ typedef struct fibre {
 emu_position emu_running;
 
 static fibre fibres[EMU_MAX_THREADS];
-static char *stacks;
-static ucontext_t scheduler;
 static fibre *current;
 static CUresult fault;
 static uint32_t votes, last_votes;
@@ -72,16 +64,6 @@ static void run_all_threads(void) {
     run_thread();
     count_instructions();
   }
-}
-
-static void prepare_fibre(uint32_t index, void (*body)(void)) {
-  fibre *self = &fibres[index];
-  getcontext(&self->context);
-  self->context.uc_stack.ss_sp = stacks + (size_t)index * STACK_BYTES + GUARD_BYTES;
-  self->context.uc_stack.ss_size = STACK_BYTES - GUARD_BYTES;
-  self->context.uc_link = &scheduler;
-  self->state = READY;
-  makecontext(&self->context, body, 0);
 }
 
 static uint32_t lanes_in(const fibre *warp, uint32_t size, fibre_state state) {
@@ -140,7 +122,7 @@ static bool run_round(uint32_t count) {
     if (current->state != READY)
       continue;
     become_thread(rank);
-    swapcontext(&scheduler, &current->context);
+    emu_fibre_enter(rank);
     count_instructions();
   }
   release_waiting(count);
@@ -156,28 +138,18 @@ static void run_block(emu_work *work) {
       memset(image->variables[i].address, EMU_POISON, image->variables[i].size);
   // Threads that never wait for each other can share one fibre.
   uint32_t count = function->cooperates ? threads_per_block() : 1;
-  for (uint32_t index = 0; index < count; index++)
-    prepare_fibre(index, function->cooperates ? run_thread : run_all_threads);
+  for (uint32_t index = 0; index < count; index++) {
+    fibres[index].state = READY;
+    emu_fibre_prepare(index, function->cooperates ? run_thread : run_all_threads);
+  }
   while (run_round(count)) {
   }
   if (emu_options.counts_work)
     add_block(work);
 }
 
-static bool make_stacks(void) {
-  void *memory = mmap(NULL, (size_t)EMU_MAX_THREADS * STACK_BYTES, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (memory == MAP_FAILED)
-    return false;
-  stacks = memory;
-  madvise(stacks, (size_t)EMU_MAX_THREADS * STACK_BYTES, MADV_NOHUGEPAGE);
-  for (size_t index = 0; index < EMU_MAX_THREADS; index++)
-    mprotect(stacks + index * STACK_BYTES, GUARD_BYTES, PROT_NONE);
-  return true;
-}
-
 CUresult emu_grid_run(const emu_launch *launch, emu_work *work) {
-  EMU_REQUIRE(stacks || make_stacks(), OUT_OF_MEMORY);
+  EMU_REQUIRE(emu_fibres_open(), OUT_OF_MEMORY);
   emu_running.launch = launch;
   fault = CUDA_SUCCESS;
   emu_watch_begin();
@@ -192,7 +164,7 @@ CUresult emu_grid_run(const emu_launch *launch, emu_work *work) {
 
 static void wait_in(fibre_state state) {
   current->state = state;
-  swapcontext(&current->context, &scheduler);
+  emu_fibre_leave();
 }
 
 void emu_yield(void) {
@@ -222,10 +194,6 @@ uint32_t emu_barrier_count(bool vote) {
 
 void emu_fault(CUresult error) {
   fault = error;
-  setcontext(&scheduler);
+  emu_fibre_leave();
   __builtin_unreachable();
-}
-
-bool emu_is_on_stack(uint64_t address) {
-  return address - (uint64_t)stacks < (uint64_t)EMU_MAX_THREADS * STACK_BYTES;
 }

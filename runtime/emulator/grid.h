@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis-db/box.h"
+#include "runtime/emulator/fibre.h"
 #include "runtime/emulator/module.h"
 
 typedef struct emu_launch {
@@ -49,4 +50,3 @@ typedef struct emu_exchange {
 const emu_exchange *emu_warp_exchange(uint32_t mask, uint64_t value);
 
 _Noreturn void emu_fault(CUresult error);
-bool emu_is_on_stack(uint64_t address);

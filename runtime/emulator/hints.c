@@ -2,20 +2,19 @@
 #include "runtime/emulator/memory.h"
 #include "runtime/emulator/stream.h"
 
-static size_t limits[EMU_DEVICES][CU_LIMIT_MAX];
 static CUfunc_cache cache_preferences[EMU_DEVICES];
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(limit < CU_LIMIT_MAX, UNSUPPORTED_LIMIT);
-  limits[context->device][limit] = value;
+  context->limits[limit] = value;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
   EMU_ENTER_CONTEXT();
   EMU_REQUIRE(value && limit < CU_LIMIT_MAX, INVALID_VALUE);
-  *value = limits[context->device][limit];
+  *value = context->limits[limit];
   return CUDA_SUCCESS;
 }
 

@@ -15,6 +15,11 @@ void gridsplit_emulator_expect(const gs_box *boxes, size_t count, uint64_t shift
   expected = (emu_launch){.boxes = boxes, .box_count = count, .shift = shift};
 }
 
+void emu_forget_footprint(const char *unused) {
+  (void)unused;
+  expected = (emu_launch){0};
+}
+
 static size_t argument_bytes(const gs_image_kernel *code) {
   const gs_image_parameter *last =
       code->parameter_count ? &code->parameters[code->parameter_count - 1] : NULL;
@@ -107,9 +112,7 @@ CUresult emu_launch_new(emu_launch **launch, const CUDA_KERNEL_NODE_PARAMS *give
                        expected.box_count,
                        expected.shift,
                        NULL};
-  expected = (emu_launch){0};
   EMU_TRY(emu_function_check(given->func));
-  EMU_REQUIRE(given->func->module->context == emu_current(), INVALID_HANDLE);
   EMU_TRY(check_shape(&wanted, given->sharedMemBytes));
   *launch = emu_launch_copy(&wanted);
   CUresult result = copy_arguments((char *)(*launch)->arguments, given->func->code,
@@ -128,8 +131,8 @@ emu_task emu_launch_task(const emu_launch *launch) {
   return task;
 }
 
-static CUresult submit(CUstream handle, const CUDA_KERNEL_NODE_PARAMS *given) {
-  EMU_ENTER_CONTEXT();
+static CUresult queue_launch(CUstream handle, const CUDA_KERNEL_NODE_PARAMS *given) {
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   emu_stream *stream = NULL;
   emu_launch *launch = NULL;
   EMU_TRY(emu_stream_for_work(handle, &stream));
@@ -142,11 +145,10 @@ static CUresult submit(CUstream handle, const CUDA_KERNEL_NODE_PARAMS *given) {
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream handle, void **parameters, void **extra) {
-  CUresult result = submit(
-      handle, &(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x, block_y,
-                                         block_z, shared_bytes, parameters, extra, NULL, NULL});
-  expected = (emu_launch){0};
-  return result;
+  EMU_TAKE_FOOTPRINT();
+  return queue_launch(handle, &(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x,
+                                                         block_y, block_z, shared_bytes, parameters,
+                                                         extra, NULL, NULL});
 }
 
 // Blocks still run one after another: a grid-wide barrier is reported when it is reached.

@@ -4,6 +4,12 @@
 #include "runtime/emulator/grid.h"
 #include "runtime/emulator/scheduler.h"
 
+/// Comes first in a call that makes a launch. The expected footprint ends with the call, even if
+/// that fails.
+#define EMU_TAKE_FOOTPRINT()                                                                       \
+  __attribute__((cleanup(emu_forget_footprint))) const char footprint_ = 0
+void emu_forget_footprint(const char *unused);
+
 /// For the current context, under the emulator's lock. The caller frees `*launch`.
 CUresult emu_launch_new(emu_launch **launch, const CUDA_KERNEL_NODE_PARAMS *given);
 

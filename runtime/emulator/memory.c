@@ -1,5 +1,6 @@
 #include "runtime/emulator/memory.h"
 
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/graph.h"
 #include "support/array.h"
 
@@ -23,13 +24,22 @@ bool emu_region_is_vacant(CUdeviceptr begin, CUdeviceptr end) {
   return index == arrlen(regions) || regions[index].begin >= end;
 }
 
+static void count(emu_kind kind, int change) {
+  if (kind == EMU_MAPPING)
+    emu_alive.mappings += change;
+  else if (kind != EMU_VARIABLE)
+    emu_alive.allocations += change;
+}
+
 void emu_region_add(emu_region region) {
+  count(region.kind, 1);
   ptrdiff_t index = first_after(region.begin);
   arrins(regions, index, region);
 }
 
 void emu_region_remove(CUdeviceptr begin) {
   ptrdiff_t index = first_after(begin);
+  count(regions[index].kind, -1);
   arrdel(regions, index);
 }
 
@@ -38,6 +48,10 @@ bool emu_may_access(const emu_region *region, int device) {
     return region->rights >> device & 1;
   return !emu_is_on_device(region) || region->device == device ||
          (emu_contexts[device].enabled_peers >> region->device & 1);
+}
+
+bool emu_is_remote(const emu_region *region, int device) {
+  return emu_is_on_device(region) && region->device != device;
 }
 
 bool emu_may_transfer(CUdeviceptr address, size_t size, int device) {
@@ -70,7 +84,7 @@ CUresult emu_charge(int device, size_t size) {
 }
 
 static CUresult allocate(CUdeviceptr *address, size_t size, emu_kind kind) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(address && size > 0, INVALID_VALUE);
   size_t charged = kind == EMU_ALLOCATION ? size : 0;
   EMU_TRY(emu_charge(context->device, charged));
@@ -148,7 +162,7 @@ CUresult cuMemFreeHost(void *memory) {
 }
 
 CUresult cuMemHostRegister(void *memory, size_t size, unsigned flags) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   CUdeviceptr begin = (CUdeviceptr)memory;
   EMU_REQUIRE(memory && size > 0 && flags < 2 * CU_MEMHOSTREGISTER_READ_ONLY, INVALID_VALUE);
   EMU_REQUIRE(emu_region_is_vacant(begin, begin + size), HOST_MEMORY_ALREADY_REGISTERED);
@@ -190,6 +204,7 @@ CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr addre
 
 CUresult cuPointerGetAttribute(void *answer, CUpointer_attribute attribute, CUdeviceptr address) {
   EMU_ENTER();
+  EMU_TRY(emu_current_fault());
   const emu_region *region = emu_region_at(address);
   EMU_REQUIRE(answer && region, INVALID_VALUE);
   if (attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)

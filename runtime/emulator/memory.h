@@ -44,6 +44,8 @@ void emu_region_remove(CUdeviceptr begin);
 uint64_t emu_offset_in_reservation(CUdeviceptr address);
 
 bool emu_may_access(const emu_region *region, int device);
+/// Whether it is another device's memory.
+bool emu_is_remote(const emu_region *region, int device);
 
 /// Whether `device` can copy or set these bytes. They may span adjacent mappings.
 bool emu_may_transfer(CUdeviceptr address, size_t size, int device);

@@ -1,5 +1,6 @@
 #include "runtime/emulator/module.h"
 
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/imports.h"
 #include "runtime/emulator/memory.h"
 #include "runtime/emulator/scheduler.h"
@@ -67,7 +68,7 @@ static CUresult check_architecture(const emu_module *module, const char *image) 
 
 CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
                             CUjit_option *options, void **values) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(handle && image && (count == 0 || (options && values)), INVALID_VALUE);
   char *encoded = gs_lines_after(image, GS_IMAGE_PREFIX);
   if (!encoded) {
@@ -94,6 +95,7 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
           device_address(variable), device_address(variable) + variable->size,
           variable->kind == GS_IMAGE_MANAGED ? EMU_MANAGED : EMU_VARIABLE, context->device, 0});
   }
+  emu_alive.modules++;
   arrput(modules, module);
   *handle = module;
   return CUDA_SUCCESS;
@@ -116,6 +118,7 @@ static void unload(ptrdiff_t index) {
   for (uint64_t i = 0; i < module->image->variable_count; i++)
     if (module->image->variables[i].size > 0)
       emu_region_remove(device_address(&module->image->variables[i]));
+  emu_alive.modules--;
   arrdel(modules, index);
   free_module(module);
 }
@@ -133,17 +136,23 @@ static ptrdiff_t index_of(const emu_module *module) {
   return index;
 }
 
+static CUresult check_module(const emu_module *module) {
+  EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
+  EMU_TRY(emu_context_state(emu_current()));
+  return module->context == emu_current() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
 CUresult cuModuleUnload(CUmodule module) {
   EMU_ENTER_CONTEXT();
   emu_drain_context(context);
-  EMU_REQUIRE(index_of(module) >= 0 && module->context == context, INVALID_HANDLE);
+  EMU_TRY(check_module(module));
   unload(index_of(module));
   return CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module, const char *name) {
-  EMU_ENTER();
-  EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
+  EMU_ENTER_OR(OUT_OF_MEMORY);
+  EMU_TRY(check_module(module));
   EMU_REQUIRE(handle && name, INVALID_VALUE);
   GS_EACH (function, module->functions)
     if (strcmp(function->code->name, name) == 0) {
@@ -155,7 +164,7 @@ CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module, const char *na
 
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
   EMU_ENTER();
-  EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
+  EMU_TRY(check_module(module));
   EMU_REQUIRE(name && (address || size), INVALID_VALUE);
   for (uint64_t i = 0; i < module->image->variable_count; i++) {
     const gs_image_variable *variable = &module->image->variables[i];
@@ -174,7 +183,7 @@ CUresult emu_function_check(const emu_function *function) {
   GS_EACH (module, modules)
     if ((uintptr_t)function - (uintptr_t)(*module)->functions <
         arrlenu((*module)->functions) * sizeof *function)
-      return CUDA_SUCCESS;
+      return check_module(*module);
   return CUDA_ERROR_INVALID_HANDLE;
 }
 

@@ -19,5 +19,6 @@ typedef struct CUmod_st {
   emu_function *functions;
 } emu_module;
 
+/// It must be of the current context.
 CUresult emu_function_check(const emu_function *function);
 void emu_modules_reset(const emu_context *context);

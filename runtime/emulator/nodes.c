@@ -1,5 +1,6 @@
 #include "runtime/emulator/nodes.h"
 
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/launch.h"
 #include "runtime/emulator/stream.h"
 #include "support/array_values.h"
@@ -21,16 +22,18 @@ static bool has_node(const emu_graph *graph, const node *which) {
 }
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(graph && flags == 0, INVALID_VALUE);
   *graph = GS_NEW(emu_graph, 1);
   (*graph)->references = 1;
+  emu_alive.graphs++;
   return CUDA_SUCCESS;
 }
 
 CUresult cuGraphAddKernelNode(CUgraphNode *added, CUgraph graph, const CUgraphNode *after,
                               size_t count, const CUDA_KERNEL_NODE_PARAMS *given) {
-  EMU_ENTER_CONTEXT();
+  EMU_TAKE_FOOTPRINT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(added && graph && given && (after || count == 0), INVALID_VALUE);
   EMU_REQUIRE(!graph->tasks, NOT_SUPPORTED);
   for (size_t i = 0; i < count; i++) {
@@ -62,9 +65,10 @@ emu_graph *emu_nodes_instantiate(const emu_graph *graph) {
 
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode original,
                                         const CUDA_KERNEL_NODE_PARAMS *given) {
-  EMU_ENTER_CONTEXT();
+  EMU_TAKE_FOOTPRINT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   node **nodes = executable ? ((emu_graph *)executable)->nodes : NULL;
-  EMU_REQUIRE(original && given && original->index < arrlen(nodes), INVALID_VALUE);
+  EMU_REQUIRE(nodes && original && given && original->index < arrlen(nodes), INVALID_VALUE);
   node *own = nodes[original->index];
   emu_launch *launch = NULL;
   EMU_REQUIRE(context_of(own) == context, INVALID_VALUE);
@@ -87,7 +91,7 @@ static emu_stream *stream_for(const node *next, emu_task *const *tasks, emu_stre
 }
 
 void emu_nodes_launch(emu_graph *executable, emu_stream *stream) {
-  emu_task *start = NULL, **tasks = NULL;
+  emu_task *start = NULL, **tasks = GS_NEW(emu_task *, arrlenu(executable->nodes));
   emu_stream **streams = NULL;
   emu_task_assign(&start, emu_submit(stream, (emu_task){0}, executable->last_run));
   GS_EACH (next, executable->nodes) {
@@ -95,18 +99,18 @@ void emu_nodes_launch(emu_graph *executable, emu_stream *stream) {
     GS_EACH (earlier, (*next)->after)
       if (tasks[*earlier]->stream != own)
         emu_submit(own, (emu_task){0}, tasks[*earlier]);
-    arrput(tasks, NULL);
-    emu_task_assign(&arrlast(tasks), emu_submit(own, emu_launch_task((*next)->launch), start));
+    emu_task_assign(&tasks[(*next)->index],
+                    emu_submit(own, emu_launch_task((*next)->launch), start));
   }
   GS_EACH (own, streams) {
     emu_submit(stream, (emu_task){0}, (*own)->last);
     (*own)->destroyed = true;
   }
   emu_task_assign(&executable->last_run, stream->last);
-  GS_EACH (task, tasks)
-    emu_task_assign(task, NULL);
+  GS_EACH (each, executable->nodes)
+    emu_task_assign(&tasks[(*each)->index], NULL);
   emu_task_assign(&start, NULL);
-  arrfree(tasks);
+  free(tasks);
   arrfree(streams);
   emu_streams_sweep();
 }

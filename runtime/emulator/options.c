@@ -1,5 +1,6 @@
 #include "runtime/emulator/options.h"
 
+#include "support/array.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -21,11 +22,14 @@ static bool parse_flag(const char *value, bool *flag) {
 }
 
 static bool parse_peer(const char *value) {
-  bool works = false;
-  bool corrupt = strcasecmp(value, "corrupt") == 0;
-  bool ok = corrupt || parse_flag(value, &works);
-  emu_options.peer = corrupt ? EMU_PEER_CORRUPT : works ? EMU_PEER_WORKS : EMU_PEER_NONE;
-  return ok;
+  static const char *const names[] = {
+      [EMU_PEER_NONE] = "0",      [EMU_PEER_WORKS] = "1",
+      [EMU_PEER_PAIRS] = "pairs", [EMU_PEER_CORRUPT] = "corrupt",
+      [EMU_PEER_LOSSY] = "lossy", [EMU_PEER_BAD_LOADS] = "bad-loads"};
+  for (emu_options.peer = 0; emu_options.peer < GS_COUNT(names); emu_options.peer++)
+    if (strcasecmp(value, names[emu_options.peer]) == 0)
+      return true;
+  return false;
 }
 
 static bool parse_factor(char *text, double *factor) {
@@ -92,6 +96,10 @@ static bool parse_option(char *text) {
     return parse_work(value);
   if (strcasecmp(name, "link") == 0)
     return parse_factor(value, &emu_options.link_gigabytes);
+  if (strcasecmp(name, "fail") == 0)
+    return gs_parse_number(value, 1, UINT64_MAX, &emu_options.failing_call);
+  if (strcasecmp(name, "leaks") == 0)
+    return parse_flag(value, &emu_options.prints_leaks);
   if (strcasecmp(name, "clock") == 0)
     return parse_flag(value, &emu_options.prints_clock);
   if (strcasecmp(name, "check") == 0)
@@ -119,7 +127,8 @@ bool emu_options_read(gs_message *error) {
          gs_fail(error,
                  "GRIDSPLIT_EMULATOR='%.100s' is not valid: expected a list such as "
                  "seed=3,memory=48M,granule=4K,peer=0,speeds=1:3,link=20,clock=1,check=1,record=1,"
-                 "execute=0,arch=90:80,busy=2,work=counted (peer is 0, 1 or corrupt; "
+                 "execute=0,arch=90:80,busy=2,work=counted,fail=100,leaks=1 (peer is 0, 1, pairs, "
+                 "corrupt, lossy or bad-loads; "
                  "memory is at most 128G)",
                  variable);
 }

@@ -8,7 +8,14 @@
 /// The runtime uses as many of them as GRIDSPLIT_DEVICES says.
 enum { EMU_DEVICES = 64 };
 
-typedef enum emu_peer { EMU_PEER_NONE, EMU_PEER_WORKS, EMU_PEER_CORRUPT } emu_peer;
+typedef enum emu_peer {
+  EMU_PEER_NONE,
+  EMU_PEER_WORKS,
+  EMU_PEER_PAIRS,
+  EMU_PEER_CORRUPT,
+  EMU_PEER_LOSSY,
+  EMU_PEER_BAD_LOADS
+} emu_peer;
 
 typedef struct emu_settings {
   uint64_t seed;
@@ -20,7 +27,9 @@ typedef struct emu_settings {
   uint64_t busy;                  ///< A bit for each device that refuses a context.
   bool counts_work;
   double link_gigabytes; ///< A second.
+  uint64_t failing_call; ///< Counted from 1; or 0.
   bool prints_clock;
+  bool prints_leaks;
   bool check;
   bool record;
   bool execute;

@@ -33,7 +33,8 @@ typedef struct CUstream_st {
   emu_context *context;
   unsigned flags;
   bool is_legacy;
-  bool destroyed; ///< It stays until its work is done.
+  bool is_counted; ///< A call made it, and none has destroyed it.
+  bool destroyed;  ///< It stays until its work is done.
   emu_task **queue;
   ptrdiff_t head;
   emu_task *last;

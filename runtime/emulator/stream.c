@@ -1,5 +1,6 @@
 #include "runtime/emulator/stream.h"
 
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/graph.h"
 #include "support/array.h"
 
@@ -78,15 +79,23 @@ CUresult emu_stream_for_work(CUstream handle, emu_stream **stream) {
 }
 
 static void free_event(emu_event *event) {
+  emu_alive.events--;
   (void)hmdel(events, event);
   emu_task_assign(&event->record, NULL);
   free(event);
 }
 
+static void destroy(emu_stream *stream) {
+  emu_alive.streams -= stream->is_counted;
+  stream->is_counted = false;
+  stream->destroyed = true;
+}
+
 void emu_streams_reset(const emu_context *context) {
   emu_drain_context(context);
   GS_EACH (stream, emu_streams)
-    (*stream)->destroyed |= (*stream)->context == context;
+    if ((*stream)->context == context)
+      destroy(*stream);
   emu_streams_sweep();
   for (ptrdiff_t i = hmlen(events) - 1; i >= 0; i--)
     if (events[i].key->context == context)
@@ -94,9 +103,11 @@ void emu_streams_reset(const emu_context *context) {
 }
 
 CUresult cuStreamCreate(CUstream *handle, unsigned flags) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(handle && flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
   *handle = emu_stream_new(context, flags);
+  (*handle)->is_counted = true;
+  emu_alive.streams++;
   return CUDA_SUCCESS;
 }
 
@@ -108,7 +119,7 @@ CUresult cuStreamCreateWithPriority(CUstream *handle, unsigned flags, int priori
 CUresult cuStreamDestroy(CUstream handle) {
   EMU_ENTER();
   EMU_REQUIRE(exists(handle), INVALID_HANDLE);
-  handle->destroyed = true;
+  destroy(handle);
   emu_streams_sweep();
   return CUDA_SUCCESS;
 }
@@ -131,7 +142,7 @@ static CUresult finish(emu_task *task, const emu_context *context, bool waits) {
     emu_progress();
   bool done = !held || held->done;
   emu_task_assign(&held, NULL);
-  return done ? context->fault : CUDA_ERROR_NOT_READY;
+  return done || context->fault ? context->fault : CUDA_ERROR_NOT_READY;
 }
 
 static CUresult finish_stream(CUstream handle, bool waits) {
@@ -175,7 +186,7 @@ static CUresult call_host(emu_task *task) {
 }
 
 static CUresult submit_host_call(host_call call) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   emu_stream *stream = NULL;
   EMU_TRY(emu_stream_for_work(call.handle, &stream));
   EMU_REQUIRE(call.function || call.callback, INVALID_VALUE);
@@ -200,11 +211,12 @@ static CUresult check_event(CUevent event) {
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
-  EMU_ENTER_CONTEXT();
+  EMU_ENTER_CONTEXT_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(event && flags < CU_EVENT_INTERPROCESS, INVALID_VALUE);
   *event = GS_NEW(emu_event, 1);
   **event = (emu_event){context, flags, NULL, 0};
   __typeof__(*events) entry = {*event};
+  emu_alive.events++;
   hmputs(events, entry);
   return CUDA_SUCCESS;
 }
@@ -217,7 +229,7 @@ CUresult cuEventDestroy(CUevent event) {
 }
 
 CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   emu_stream *stream = NULL;
   EMU_TRY(check_event(event));
   EMU_TRY(emu_stream_find(handle, &stream));
@@ -233,7 +245,7 @@ CUresult cuEventRecord(CUevent event, CUstream handle) {
 }
 
 CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   emu_stream *stream = NULL;
   EMU_TRY(check_event(event));
   EMU_TRY(emu_stream_find(handle, &stream));

@@ -1,4 +1,5 @@
 // Reservations, physical handles and mappings, under the rules of cuda.h.
+#include "runtime/emulator/census.h"
 #include "runtime/emulator/memory.h"
 #include "support/array.h"
 
@@ -56,7 +57,7 @@ CUresult cuMemGetAllocationGranularity(size_t *granule, const CUmemAllocationPro
 
 CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr hint,
                              unsigned long long flags) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   EMU_REQUIRE(address && size > 0 && is_granular(size) && is_granular(hint) && flags == 0 &&
                   (alignment & (alignment - 1)) == 0 && alignment <= emu_options.granule,
               INVALID_VALUE);
@@ -64,6 +65,7 @@ CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   EMU_REQUIRE(host != MAP_FAILED, OUT_OF_MEMORY);
   *address = GS_ROUND_UP((CUdeviceptr)host, emu_options.granule) | EMU_TAG;
+  emu_alive.reservations++;
   arrput(reservations, ((reservation){*address, size, host}));
   return CUDA_SUCCESS;
 }
@@ -86,6 +88,7 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
   EMU_REQUIRE(found && found->size == size && emu_region_is_vacant(address, address + size),
               INVALID_VALUE);
   munmap(found->host, size + emu_options.granule);
+  emu_alive.reservations--;
   arrdelswap(reservations, found - reservations);
   return CUDA_SUCCESS;
 }
@@ -93,12 +96,14 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
 CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
                      const CUmemAllocationProp *properties, unsigned long long flags) {
   static CUmemGenericAllocationHandle last;
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
+  EMU_TRY(emu_current_fault());
   EMU_TRY(check_properties(properties));
   EMU_REQUIRE(handle && size > 0 && is_granular(size) && flags == 0, INVALID_VALUE);
   int device = device_of(properties->location);
   EMU_TRY(device == EMU_HOST ? CUDA_SUCCESS : emu_charge(device, size));
   physical memory = { *handle = ++last, device, size, false};
+  emu_alive.handles++;
   hmputs(handles, memory);
   return CUDA_SUCCESS;
 }
@@ -109,13 +114,14 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
   EMU_REQUIRE(memory, INVALID_VALUE);
   if (!memory->mapped)
     refund(memory->device, memory->size);
+  emu_alive.handles--;
   (void)hmdel(handles, handle);
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
                   CUmemGenericAllocationHandle handle, unsigned long long flags) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
   physical *memory = hmgetp_null(handles, handle);
   EMU_REQUIRE(memory && is_granular(address) && offset == 0 && flags == 0 &&
                   reservation_round(address, size) && emu_region_is_vacant(address, address + size),
@@ -167,7 +173,8 @@ static CUresult set_access(emu_region *region, const CUmemAccessDesc *access) {
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *accesses,
                         size_t count) {
-  EMU_ENTER();
+  EMU_ENTER_OR(OUT_OF_MEMORY);
+  EMU_TRY(emu_current_fault());
   EMU_REQUIRE(accesses && count > 0 && is_whole_mappings(address, size), INVALID_VALUE);
   for (CUdeviceptr at = address; at < address + size; at = emu_region_at(at)->end)
     for (size_t i = 0; i < count; i++)

@@ -31,6 +31,10 @@ static const char *kernel_name(void) {
   return emu_running.launch->function->code->name;
 }
 
+static int running_device(void) {
+  return emu_running.launch->function->module->context->device;
+}
+
 void emu_watch_begin(void) {
   const emu_launch *launch = emu_running.launch;
   memset(recent, 0, sizeof recent);
@@ -105,7 +109,7 @@ static allowed check_footprint(uint64_t address, uint64_t rights) {
 }
 
 static allowed check_byte(uint64_t address, uint64_t rights) {
-  int device = emu_running.launch->function->module->context->device;
+  int device = running_device();
   // Kernel code names its module's variables by their host addresses.
   const emu_region *region = emu_region_at(address | EMU_TAG);
   if (!region || region->kind != EMU_VARIABLE)
@@ -113,6 +117,12 @@ static allowed check_byte(uint64_t address, uint64_t rights) {
   if (!region || !emu_may_access(region, device)) {
     gs_warn("%s on emulated device %d accessed 0x%" PRIx64 ", where it has no %s", kernel_name(),
             device, address, region ? "rights" : "memory");
+    emu_fault(CUDA_ERROR_ILLEGAL_ADDRESS);
+  }
+  if (rights == (GS_IMAGE_READ | GS_IMAGE_WRITE) && emu_is_remote(region, device) &&
+      !emu_links_carry_atomics()) {
+    gs_warn("%s on emulated device %d made an atomic over a link that carries none", kernel_name(),
+            device);
     emu_fault(CUDA_ERROR_ILLEGAL_ADDRESS);
   }
   uint64_t untag = (region->begin ^ address) & EMU_TAG;
@@ -130,6 +140,15 @@ static bool was_allowed(uint64_t address, uint64_t size, uint64_t rights) {
   return false;
 }
 
+/// A load over a link gives all ones, as a read that PCIe has aborted does.
+static void *over_bad_link(uint64_t address, uint64_t size) {
+  static _Alignas(64) char answer[64];
+  const emu_region *region = emu_region_at(address);
+  return region && emu_is_remote(region, running_device()) && size <= sizeof answer
+             ? memset(answer, 0xFF, size)
+             : emu_host_address(address);
+}
+
 void *emu_access(uint64_t address, uint64_t size, uint64_t rights) {
   if (!was_allowed(address, size, rights) && !emu_is_on_stack(address))
     for (uint64_t at = address; at - address < size;)
@@ -138,5 +157,7 @@ void *emu_access(uint64_t address, uint64_t size, uint64_t rights) {
     note_write(address, size);
   if (emu_options.record && emu_running.launch->boxes)
     emu_record_access(address, size, rights & GS_IMAGE_READ, rights & GS_IMAGE_WRITE);
-  return emu_host_address(address);
+  return emu_options.peer == EMU_PEER_BAD_LOADS && rights == GS_IMAGE_READ
+             ? over_bad_link(address, size)
+             : emu_host_address(address);
 }

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <jansson.h>
 
+#include <utility>
+
 extern "C" {
 #include "runtime/emulator/extension.h"
 #include "support/text.h"
@@ -34,6 +36,12 @@ protected:
       OK(cuDevicePrimaryCtxRelease(device));
   }
 
+  static CUresult grant(CUdeviceptr address, int reader) {
+    CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, reader},
+                           CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    return cuMemSetAccess(address, granule, &access, 1);
+  }
+
   /// Two granules of addresses, of which the first is backed on `owner` and open to `readers`.
   static CUdeviceptr map(int owner, std::initializer_list<int> readers) {
     CUdeviceptr address = 0;
@@ -45,11 +53,8 @@ protected:
     EXPECT_FALSE(cuMemAddressReserve(&address, 2 * granule, 0, 0, 0) ||
                  cuMemCreate(&handle, granule, &properties, 0) ||
                  cuMemMap(address, granule, 0, handle, 0));
-    for (int reader : readers) {
-      CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, reader},
-                             CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-      EXPECT_EQ(cuMemSetAccess(address, granule, &access, 1), CUDA_SUCCESS);
-    }
+    for (int reader : readers)
+      EXPECT_EQ(grant(address, reader), CUDA_SUCCESS);
     return address;
   }
 
@@ -74,15 +79,18 @@ TEST_F(Emulator, WorkNeedsItsOwnContext) {
   EXPECT_EQ(cuMemsetD8Async(address, 0, 1, streams[1]), CUDA_ERROR_INVALID_HANDLE);
   OK(cuCtxSetCurrent(contexts[1]));
   EXPECT_EQ(relax(address, address), CUDA_ERROR_INVALID_HANDLE);
+  size_t offset = 0;
+  EXPECT_EQ(cuFuncGetParamInfo(stencil, 0, &offset, nullptr), CUDA_ERROR_INVALID_HANDLE);
   OK(cuCtxSetCurrent(nullptr));
   EXPECT_EQ(cuMemAlloc(&address, 1), CUDA_ERROR_INVALID_CONTEXT);
 }
 
 TEST_F(Emulator, CopiesNeedBackingAndRights) {
-  CUdeviceptr own = map(0, {0}), closed = map(1, {1}), open = map(1, {0});
+  CUdeviceptr own = map(0, {0, 1}), closed = map(1, {1}), open = map(1, {0, 1});
   EXPECT_EQ(cuMemcpyDtoDAsync(own, closed, 4, streams[0]), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuMemcpyDtoDAsync(own, open, granule + 1, streams[0]), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(cuMemsetD8Async(map(0, {}), 0, 1, streams[0]), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(cuMemcpyDtoDAsync(map(0, {0}), open, 4, streams[0]), CUDA_ERROR_INVALID_VALUE);
   OK(cuMemcpyDtoDAsync(own, open, granule, streams[0]));
 }
 
@@ -108,10 +116,33 @@ TEST_F(Emulator, FreshMemoryIsPoisonedAndOutOfTheHostsReach) {
 }
 
 TEST_F(Emulator, ADeviceHasAtMostEightPeers) {
-  for (int owner = 1; owner <= 8; owner++)
-    map(owner, {0});
-  CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  EXPECT_EQ(cuMemSetAccess(map(9, {}), granule, &access, 1), CUDA_ERROR_TOO_MANY_PEERS);
+  for (int peer = 20; peer < 28; peer++)
+    peer % 2 ? map(peer, {0}) : map(0, {peer});
+  EXPECT_EQ(grant(map(9, {}), 0), CUDA_ERROR_TOO_MANY_PEERS);
+  EXPECT_EQ(grant(map(0, {}), 9), CUDA_ERROR_TOO_MANY_PEERS);
+}
+
+TEST_F(Emulator, DevicesOfTwoGenerationsAreNoPeers) {
+  int can = 1;
+  OK(cuDeviceCanAccessPeer(&can, 0, 3));
+  EXPECT_EQ(can, 0);
+  EXPECT_EQ(grant(map(3, {}), 0), CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
+}
+
+TEST_F(Emulator, AnAtomicFaultsOverALinkThatCarriesNone) {
+  CUmodule module = nullptr;
+  CUfunction scatter = nullptr;
+  CUdeviceptr own = map(0, {0}), remote = map(1, {0, 1});
+  OK(cuModuleLoad(&module, SAMPLES "/../tests/kernels.ptx"));
+  OK(cuModuleGetFunction(&scatter, module, "scatter"));
+  auto add = [&](CUdeviceptr indices, CUdeviceptr totals) {
+    int one = 1;
+    void *arguments[] = {&indices, &totals, &one, &one};
+    EXPECT_FALSE(cuLaunchKernel(scatter, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+    return cuCtxSynchronize();
+  };
+  OK(add(remote, own));
+  EXPECT_EQ(add(own, remote), CUDA_ERROR_ILLEGAL_ADDRESS);
 }
 
 TEST_F(Emulator, OnlyAWaitOrdersTwoStreams) {
@@ -214,6 +245,12 @@ protected:
     cells = map(0, {0});
   }
 
+  void TearDown() override {
+    OK(cuGraphDestroy(graph));
+    OK(executable ? cuGraphExecDestroy(executable) : CUDA_SUCCESS);
+    Emulator::TearDown();
+  }
+
   /// A node that relaxes the grid with index `from` into the middle of the one with index `to`.
   const CUDA_KERNEL_NODE_PARAMS *step(int from, int to) {
     in = grid(from), out = grid(to);
@@ -257,7 +294,7 @@ TEST_F(NodeGraph, OnlyAnEdgeOrdersTwoNodes) {
       OK(cuGraphLaunch(executable, streams[0]));
       overtaken[edges] += !hasChanged(2);
     }
-    OK(cuGraphExecDestroy(executable));
+    OK(cuGraphExecDestroy(std::exchange(executable, nullptr)));
     OK(cuGraphCreate(&graph, 0));
   }
   EXPECT_GT(overtaken[0], 10);
@@ -273,7 +310,7 @@ TEST_F(NodeGraph, AnUpdateSparesEarlierLaunchesAndSoDoesDestruction) {
   EXPECT_TRUE(hasChanged(1) && !hasChanged(2));
   start();
   OK(cuGraphLaunch(executable, streams[0]));
-  OK(cuGraphExecDestroy(executable));
+  OK(cuGraphExecDestroy(std::exchange(executable, nullptr)));
   EXPECT_TRUE(!hasChanged(1) && hasChanged(2));
 }
 
@@ -284,6 +321,7 @@ TEST_F(NodeGraph, ANodeNeedsItsOwnContextAndSoundEdges) {
   CUgraph other = nullptr;
   OK(cuGraphCreate(&other, 0));
   EXPECT_EQ(cuGraphAddKernelNode(&second, other, &first, 1, step(1, 2)), CUDA_ERROR_INVALID_VALUE);
+  OK(cuGraphDestroy(other));
   OK(cuGraphInstantiate(&executable, graph, 0));
   OK(cuCtxSetCurrent(contexts[1]));
   EXPECT_EQ(cuGraphAddKernelNode(&second, graph, nullptr, 0, step(1, 2)),
