@@ -5,6 +5,13 @@ set(gridsplit_tools gridsplit-plugin gridsplit-db gridsplit gridsplit-emulator
 
 # gridsplit_kernels(OUTPUT.ptx SOURCE [FLAGS...])
 function(gridsplit_kernels output source)
+  # A build of the runtime alone takes them from a full build, and so needs no plugin.
+  if(GRIDSPLIT_FULL_BUILD)
+    file(RELATIVE_PATH built ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/${output})
+    configure_file(${GRIDSPLIT_FULL_BUILD}/${built} ${output} COPYONLY)
+    add_custom_target(${output}-kernels)
+    return()
+  endif()
   add_custom_command(OUTPUT ${output}
     COMMAND ${GRIDSPLIT_CC} --emulator -ptx ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
             -MD -MF ${output}.d -MT ${CMAKE_CURRENT_BINARY_DIR}/${output} ${ARGN}

@@ -21,7 +21,8 @@ void gs_fence_note_done(const gs_fence *fence) {
 }
 
 bool gs_fence_is_known_done(const gs_fence *fence) {
-  return fence->event && (fence->serial < done_before || covers(finished[fence->device], fence));
+  return !fence->open_on &&
+         (!fence->event || fence->serial < done_before || covers(finished[fence->device], fence));
 }
 
 gs_lane *gs_lane_new(gs_queue queue) {
@@ -31,12 +32,18 @@ gs_lane *gs_lane_new(gs_queue queue) {
   return lane;
 }
 
+/// A fence that can get no event is waited for on the spot, and is left with none.
+static void close_or_wait(gs_fence *fence) {
+  if (gs_fence_close(fence) == CUDA_SUCCESS)
+    return;
+  gs_queue_synchronize(fence->open_on->queue);
+  fence->open_on = NULL;
+}
+
 void gs_lane_free(gs_lane *lane) {
   if (!lane)
     return;
-  // Closing fails only in a context that has failed, where no work will run anyway.
-  if (gs_fence_close(lane->end) != CUDA_SUCCESS)
-    lane->end->open_on = NULL;
+  close_or_wait(lane->end);
   gs_fence_assign(&lane->end, NULL);
   free(lane);
 }
@@ -84,7 +91,8 @@ bool gs_fence_is_done(const gs_fence *fence) {
 }
 
 static CUresult poll_a_while(const gs_fence *fence) {
-  CUresult result = gs_event_query(fence->event);
+
+  CUresult result = fence->event ? gs_event_query(fence->event) : CUDA_SUCCESS;
   for (int poll = 0; result == CUDA_ERROR_NOT_READY && poll < MOST_POLLS; poll++) {
     usleep(MICROSECONDS_A_POLL);
     result = gs_event_query(fence->event);
@@ -98,7 +106,8 @@ CUresult gs_fence_wait_a_while(gs_fence *fence) {
 }
 
 void gs_fence_finish(gs_fence *fence) {
-  if (gs_fence_close(fence) == CUDA_SUCCESS && fence->event && !gs_fence_is_known_done(fence))
+  close_or_wait(fence);
+  if (!gs_fence_is_known_done(fence))
     gs_event_synchronize(fence->event);
 }
 

@@ -157,7 +157,7 @@ GROUPS = {
     "uneven": Group(
         "Microseconds a frame in the second half of a run.",
         {"One device": of("one"), "Equal shares": of("equal"), "gridsplit": gridsplit},
-        [Target("One device / gridsplit", ratio(of("one"), gridsplit), at_least=8 / 1.1)],
+        [Target("One device / gridsplit", ratio(of("one"), gridsplit), at_least=7.28)],
     ),
     "placed": Group(
         "Microseconds a launch or a frame. nvcc's build has the whole GPU.",

@@ -189,6 +189,8 @@ static void holdUpDevice() {
 static void heldAlone() {
   size_t count = wordsInAll(1);
   unsigned *a = upload(counting(0, count)), *b = upload(Words(count));
+  // With any compiler, a kernel's first launch loads it, and that may wait for the device.
+  reverseAll(a, b, 1, 0);
   holdUpDevice();
   reverseAll(a, b, count, 1);
   mayEnd = true;

@@ -47,7 +47,7 @@ for count in 1 4; do
   expect_report "host_peak_bytes == 0"
   expect_within_limits "$build/tests/short_memory" relief-alone
   expect_report "host_peak_bytes > 0 and split_launches == 0"
-  expect_within_limits timeout 60 "$build/tests/short_memory" held-early-alone
+  expect_within_limits timeout 20 "$build/tests/short_memory" held-early-alone
   for spill in 0 $((2 * combined)); do
     GRIDSPLIT_SPILL=$spill expect_within_limits "$build/tests/short_memory" brim-alone
   done
@@ -56,7 +56,7 @@ done
 GRIDSPLIT_SPILL=0 expect_within_limits "$build/tests/short_memory" refusal-alone
 expect_said stderr "out of memory: addInTurn"
 expect_said stderr "atomic"
-GRIDSPLIT_SPILL=$((2 * combined)) expect_within_limits "$build/tests/short_memory" held-alone
+GRIDSPLIT_SPILL=$((2 * combined)) expect_within_limits timeout 20 "$build/tests/short_memory" held-alone
 expect_said stderr "a host function"
 GRIDSPLIT_SPILL=0 expect_within_limits "$build/tests/short_memory" opening-alone
 expect_report "split_launches == 1"
