@@ -174,6 +174,8 @@ static CUresult try_split(launch *work) {
   CUresult result = gs_parts_prepare(&job);
   if (result == CUDA_SUCCESS) {
     job.sample = gs_layout_enter(kernel, &work->request, &work->plan);
+    if (!job.sample && kernel->pace.is_wanted)
+      job.sample = gs_pace_enter(&kernel->pace, work->plan.instructions);
     result = gs_verify_after(&job, gs_parts_run(&job));
   } else {
     if (result != CUDA_ERROR_OUT_OF_MEMORY)

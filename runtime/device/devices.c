@@ -284,7 +284,6 @@ void gs_devices_open_all(void) {
       gs_capacity_forget(gs_devices.open_count);
       gs_crew_muster();
     }
-    gs_devices.at[gs_devices.count] = (gs_device){0};
   }
 }
 

@@ -59,8 +59,8 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint) {
   return bytes;
 }
 
-static uint64_t writers_of(const gs_area *area) {
-  gs_map solid = gs_map_copy(area->needs);
+static uint64_t writers_of(const gs_area *area, const gs_run *set) {
+  gs_map solid = gs_map_copy(set);
   gs_set_make_solid(&solid);
   gs_map writers = gs_map_select(area->buffer->holders, solid, gs_holders_writer, 0);
   uint64_t devices = 0;
@@ -71,10 +71,18 @@ static uint64_t writers_of(const gs_area *area) {
   return devices;
 }
 
+int gs_memory_last_writer(const gs_footprint *footprint) {
+  uint64_t devices = 0;
+  GS_EACH (area, footprint->areas)
+    devices |= writers_of(area, area->writes);
+  return __builtin_popcountll(devices) == 1 && devices & gs_crew.members ? __builtin_ctzll(devices)
+                                                                         : -1;
+}
+
 int gs_memory_nearest_device(const gs_footprint *footprint) {
   uint64_t devices = 0, least = UINT64_MAX;
   GS_EACH (area, footprint->areas)
-    devices |= writers_of(area) & gs_crew.members;
+    devices |= writers_of(area, area->needs) & gs_crew.members;
   int nearest = devices ? __builtin_ctzll(devices) : gs_crew.at[0];
   gs_footprint_forget_device(footprint);
   for (uint64_t rest = devices; rest && devices & (devices - 1) && least > 0; rest &= rest - 1) {

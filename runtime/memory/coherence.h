@@ -31,6 +31,9 @@ uint64_t gs_memory_stale_bytes(int device, const gs_footprint *footprint);
 /// The device that lacks the fewest bytes, among the members that wrote any; else the first member.
 int gs_memory_nearest_device(const gs_footprint *footprint);
 
+/// The member that last wrote all that it writes; or -1.
+int gs_memory_last_writer(const gs_footprint *footprint);
+
 /// What the device must back for it.
 uint64_t gs_memory_backing_bytes(int device, const gs_footprint *footprint);
 

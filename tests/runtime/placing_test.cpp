@@ -36,6 +36,27 @@ protected:
     return count;
   }
 
+  uint64_t splitsInParallelBranches() {
+    Twin source = noise(16 * width), spare = noise(16 * width);
+    std::vector<Twin> branches;
+    for (int i = 0; i < 4; i++)
+      branches.push_back(noise(source.size()));
+    float one = millisecondsOf([&] { stir(branches[0]); });
+    auto frame = [&] {
+      blur(spare, source);
+      for (Twin &branch : branches)
+        blur(source, branch), stir(branch);
+      for (Twin &branch : branches)
+        mix(branch, spare, 1);
+    };
+    for (int i = 0; i < 10; i++)
+      millisecondsOf(frame);
+    uint64_t splits = gs_report.split_launches;
+    EXPECT_LT(millisecondsOf(frame), 2 * one);
+    expectSame(spare);
+    return gs_report.split_launches - splits;
+  }
+
   void expectChainsOverlap(bool areInterleaved) {
     Twin cells = noise(8 * width);
     float one = millisecondsOf([&] { stir(cells); });
@@ -58,26 +79,13 @@ TEST_F(Placing, ChainsThatComeOneAfterAnotherRunSideBySide) {
   expectChainsOverlap(false);
 }
 
+TEST_F(Placing, BranchesThatBeginWithAShortLaunchRunSideBySide) {
+  EXPECT_EQ(splitsInParallelBranches(), 0);
+}
+
 TEST_F(Placing, BranchesThatBeginWithASplitRunSideBySide) {
   makeSmallLaunchesPay();
-  Twin source = noise(16 * width), spare = noise(16 * width);
-  std::vector<Twin> branches;
-  for (int i = 0; i < 4; i++)
-    branches.push_back(noise(source.size()));
-  float one = millisecondsOf([&] { stir(branches[0]); });
-  auto frame = [&] {
-    blur(spare, source);
-    for (Twin &branch : branches)
-      blur(source, branch), stir(branch);
-    for (Twin &branch : branches)
-      mix(branch, spare, 1);
-  };
-  for (int i = 0; i < 10; i++)
-    millisecondsOf(frame);
-  uint64_t splits = gs_report.split_launches;
-  EXPECT_LT(millisecondsOf(frame), 2 * one);
-  EXPECT_GT(gs_report.split_launches, splits);
-  expectSame(spare);
+  EXPECT_GT(splitsInParallelBranches(), 0);
 }
 
 TEST_F(Placing, OneChainStaysWhereItIs) {

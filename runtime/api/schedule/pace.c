@@ -24,6 +24,7 @@ void gs_pace_review(gs_pace *pace, bool urgent) {
     sum += seconds[device] * gs_devices.at[device].speed;
   pace->seconds = fmax(sum - seconds_to_start(), 1e-6);
   pace->instructions = pace->sampled_instructions;
+  pace->is_wanted = false;
   gs_pace_expect(pace, pace->instructions);
 }
 

@@ -10,6 +10,7 @@
 typedef struct gs_pace {
   double seconds, instructions; ///< Of the launch that was timed last.
   double expected;              ///< For the latest launch; 0 if that was split.
+  bool is_wanted;               ///< Though it is split, whose parts then add up to its time.
   gs_sample sample;
   double sampled_instructions;
   uint64_t launches, sampled_at;

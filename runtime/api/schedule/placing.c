@@ -54,8 +54,6 @@ static double seconds_to_return(const gs_part *part) {
 }
 
 static bool open_if_it_pays(void) {
-  if (gs_devices.open_count == gs_devices.count)
-    return true;
   gs_devices_expect_work(state.regret);
   double cost = gs_devices_seconds_to_open();
   if (state.regret <= cost)
@@ -67,7 +65,7 @@ static bool open_if_it_pays(void) {
 
 /// A move that does not pay at once may over many launches. It is made when its cost has been lost.
 static bool move_pays(const whole_launch *work, int home, int other, double gain) {
-  double back = seconds_to_return(work->part);
+  double back = seconds_to_return(work->part) + GS_HANDING_SECONDS;
   double cost = seconds_to_fetch(work->part, other) + back - seconds_to_fetch(work->part, home);
   if (gain > cost && back < work->seconds)
     return true;
@@ -88,14 +86,32 @@ static int earliest_device(gs_readiness ready, double seconds, double *end, int 
   return otherwise;
 }
 
+/// The head of a branch may be short, and it is those after it that gain. So a launch that would
+/// have to wait goes back to where it ran before.
+static int habitual_device(const whole_launch *work, int home, double at_home) {
+  int last = state.has_moved ? gs_memory_last_writer(&work->part->footprint) : -1;
+  return last >= 0 && last != home &&
+                 gs_timetable_end_on(last, work->ready, work->seconds) +
+                         seconds_to_fetch(work->part, last) + GS_SHORTEST_PLACED_SECONDS <
+                     at_home
+             ? last
+             : home;
+}
+
 static int best_device(const whole_launch *work, int home, bool must_move) {
-  if (!must_move &&
-      (work->seconds < GS_SHORTEST_PLACED_SECONDS || gs_is_crowded() || !open_if_it_pays()))
-    return home;
   double at_home = gs_timetable_end_on(home, work->ready, work->seconds);
-  double end = at_home - least_gain * work->seconds;
-  int best = earliest_device(work->ready, work->seconds, &end, home);
-  return best != home && (must_move || move_pays(work, home, best, at_home - end)) ? best : home;
+  double end = at_home - fmax(least_gain * work->seconds, GS_HANDING_SECONDS);
+  int best =
+      work->ready.time < end ? earliest_device(work->ready, work->seconds, &end, home) : home;
+  if (best == home || gs_is_crowded())
+    return home;
+  if (gs_devices.open_count < gs_devices.count && (!open_if_it_pays() || !gs_is_in_crew(best)))
+    return home;
+  int habitual = habitual_device(work, home, at_home);
+  if (habitual != home &&
+      gs_timetable_end_on(habitual, work->ready, work->seconds) <= end + GS_SHORTEST_PLACED_SECONDS)
+    return habitual;
+  return must_move || move_pays(work, home, best, at_home - end) ? best : home;
 }
 
 bool gs_is_sooner_whole(gs_kernel *kernel, const gs_launch *launch, const gs_plan *plan) {
@@ -109,7 +125,10 @@ bool gs_is_sooner_whole(gs_kernel *kernel, const gs_launch *launch, const gs_pla
     ready = own.time >= ready.time ? own : ready;
     moving += 2 * seconds_to_return(part);
   }
+  gs_pace_review(&kernel->pace, false);
   gs_pace_expect(&kernel->pace, plan->instructions);
+  kernel->pace.is_wanted =
+      kernel->pace.seconds == 0 && ready.time + GS_SHORTEST_PLACED_SECONDS < gs_timetable_end();
   double seconds = kernel->pace.seconds > 0 ? kernel->pace.expected
                                             : usual_underestimate * plan->instructions /
                                                   gs_devices.instructions_per_second;

@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum { MOST_BOOKINGS = 128 };
-// The host's time for a launch, and what one device adds by waiting for another.
-static const double call_seconds = 3e-6, handing_seconds = 8e-6;
+// The host's time for a launch.
+static const double call_seconds = 3e-6;
 
 typedef struct booking {
   gs_span span;
@@ -61,7 +61,8 @@ double gs_timetable_end(void) {
 }
 
 double gs_timetable_end_on(int device, gs_readiness ready, double seconds) {
-  double start = ready.time + (ready.device >= 0 && ready.device != device ? handing_seconds : 0);
+  double start =
+      ready.time + (ready.device >= 0 && ready.device != device ? GS_HANDING_SECONDS : 0);
   return GS_MAX(start, table.free_at[device]) + seconds / gs_devices.at[device].speed;
 }
 
@@ -107,7 +108,7 @@ double gs_timetable_book(const gs_footprint *footprint, int device, gs_readiness
   table.work += seconds;
   table.now += call_seconds;
   double change = lag() - before;
-  return change > 0 ? fmax(change - handing_seconds, 0) : change;
+  return change > 0 ? fmax(change - GS_HANDING_SECONDS, 0) : change;
 }
 
 void gs_timetable_book_move(CUdeviceptr to, CUdeviceptr from, size_t size) {

@@ -4,6 +4,9 @@
 
 #include "runtime/memory/coherence.h"
 
+/// What one device adds by waiting for another.
+#define GS_HANDING_SECONDS 8e-6
+
 /// What a launch must wait for.
 typedef struct gs_readiness {
   double time;
