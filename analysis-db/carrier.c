@@ -14,7 +14,7 @@ uint64_t gs_carrier_seal(const char *text) {
     size_t code = length;
     while (code > 0 && strchr(" \t", text[code - 1]))
       code--;
-    if (code > 0 && strncmp(text, GS_CARRIED_PREFIX, strlen(GS_CARRIED_PREFIX)) != 0)
+    if (code > 0 && !gs_starts_with(text, GS_CARRIED_PREFIX))
       hash = XXH3_64bits_withSeed(text, code, hash);
     text += length;
   }

@@ -1,6 +1,8 @@
 // How writes to the same bytes from several devices become one. Device code includes this too.
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum gs_operator {
   GS_NO_OPERATOR, ///< They cannot be combined.
   GS_STORE,       ///< A device that changed the element wins.
@@ -20,3 +22,7 @@ typedef struct gs_combiner {
   gs_operator with;
   int width; ///< The size and alignment of an element: 1, 2, 4, 8 or 16 bytes.
 } gs_combiner;
+
+static inline bool gs_same_combiner(gs_combiner a, gs_combiner b) {
+  return a.with == b.with && a.width == b.width;
+}

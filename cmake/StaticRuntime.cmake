@@ -1,8 +1,7 @@
 # libgridsplit.a: the runtime and Jansson as one object, which shows only what the export list names.
 
-set(outside ${PROJECT_SOURCE_DIR}/runtime/api/outside)
-target_sources(gridsplit-runtime-objects PRIVATE ${outside}/linkage_shared.c)
-add_library(gridsplit-static-linkage OBJECT ${outside}/linkage_static.c)
+# It takes the place of linkage_shared.c.
+add_library(gridsplit-static-linkage OBJECT runtime/api/outside/linkage_static.c)
 target_include_directories(gridsplit-static-linkage PRIVATE ${PROJECT_SOURCE_DIR} ${GENERATED_DIR})
 
 set(export_list ${PROJECT_SOURCE_DIR}/runtime/libgridsplit.map)

@@ -83,7 +83,7 @@ VariableUse useOf(const GlobalVariable &variable, int size, const Access &access
 /// False if two uses then overlap that do not go together, as a read and a store do.
 bool addUse(Variable &variable, const VariableUse &use) {
   auto same = find_if(variable.uses, [&](const VariableUse &other) {
-    return other.combiner.with == use.combiner.with && other.combiner.width == use.combiner.width;
+    return gs_same_combiner(other.combiner, use.combiner);
   });
   VariableUse &own = same == variable.uses.end() ? variable.uses.emplace_back(use) : *same;
   own = {use.combiner, std::min(own.begin, use.begin), std::max(own.end, use.end)};

@@ -10,28 +10,33 @@ set_source_files_properties(device/helpers.c PROPERTIES
   OBJECT_DEPENDS "${helpers}.ptx;${helpers}.fatbin")
 
 add_library(gridsplit-runtime-objects OBJECT
-  report.c settings.c
-  api/allocation.c api/answers.c api/architectures.c api/contexts.c api/copies.c api/credit.c api/driver_front.c
-  output/advice.c output/json_report.c output/table.c output/trace.c device/timeline.c api/observe.c
-  api/verify/compare.c api/verify/regions.c api/verify/verify.c
-  api/dispatch.c api/images.c api/inspection.c api/launch.c api/mode.c api/modules.c api/parts.c api/recall.c
-  api/session.c api/streaming.c api/streams.c api/visible.c
+  api/allocation.c api/answers.c api/architectures.c api/contexts.c api/copies.c api/credit.c
+  api/dispatch.c api/driver_front.c api/host_functions.c api/images.c api/inspection.c api/launch.c
+  api/mode.c api/modules.c api/observe.c api/parts.c api/recall.c api/session.c api/streaming.c
+  api/streams.c api/visible.c
   api/batch/backlog.c api/batch/halo_groups.c api/batch/loops.c api/batch/pump.c api/batch/replay.c
   api/batch/tasks.c api/batch/tuner.c
-  api/schedule/balance.c api/schedule/control.c api/schedule/layouts.c api/schedule/pace.c
-  api/schedule/placing.c api/schedule/rebinding.c api/schedule/timetable.c
   api/cudart/compiler_calls.c api/cudart/devices.c api/cudart/front.c api/cudart/kernels.c
   api/cudart/memory.c api/cudart/registry.c api/cudart/thread.c
-  api/outside/foreign_code.c api/outside/imports.c api/outside/routes.c api/outside/trampoline.S
-  plan/box_sets.c plan/cost.c plan/indirect.c plan/part.c plan/plan.c plan/search.c plan/shares.c
-  plan/deep_halos.c plan/split.c plan/tactics.c plan/tiles.c
+  api/outside/foreign_code.c api/outside/imports.c api/outside/linkage_shared.c api/outside/routes.c
+  api/outside/trampoline.S
+  api/schedule/balance.c api/schedule/control.c api/schedule/layouts.c api/schedule/pace.c
+  api/schedule/placing.c api/schedule/rebinding.c api/schedule/timetable.c
+  api/verify/compare.c api/verify/regions.c api/verify/verify.c
+  plan/box_sets.c plan/cost.c plan/deep_halos.c plan/indirect.c plan/part.c plan/plan.c
+  plan/search.c plan/shares.c plan/split.c plan/tactics.c plan/tiles.c
   memory/buffers.c memory/coherence.c memory/contests.c memory/copies.c memory/eviction.c
-  memory/holders.c memory/transfers.c memory/vacancies.c
-  memory/map.c memory/patches.c memory/placement.c memory/seals.c memory/spans.c memory/variables.c
+  memory/holders.c memory/map.c memory/patches.c memory/placement.c memory/seals.c memory/spans.c
+  memory/transfers.c memory/vacancies.c memory/variables.c
   submit/commands.c submit/hazards.c submit/holds.c submit/lane.c submit/legacy.c submit/merge.c
-  submit/playback.c submit/relay.c submit/samples.c submit/scratch.c submit/staging.c submit/stopwatch.c submit/stream.c submit/tape.c
-  device/capacity.c device/code.c device/crew.c device/devices.c device/driver.c device/errand.c device/graph.c device/helpers.c device/links.c device/node.c
-  device/pageable.c device/queue.c device/slices.c device/window.c)
+  submit/playback.c submit/relay.c submit/samples.c submit/scratch.c submit/staging.c
+  submit/stopwatch.c submit/stream.c submit/tape.c
+  device/capacity.c device/code.c device/crew.c device/devices.c device/driver.c device/errand.c
+  device/events.c device/graph.c device/helpers.c device/host_memory.c device/links.c device/node.c
+  device/pageable.c device/queue.c device/slices.c device/timeline.c device/window.c
+  output/advice.c output/figures.c output/json_report.c output/output.c output/table.c
+  output/trace.c
+  report.c settings.c)
 add_dependencies(gridsplit-runtime-objects helpers.ptx-kernels)
 target_include_directories(gridsplit-runtime-objects PRIVATE ${GENERATED_DIR})
 cmake_path(GET CUDART_LIBRARY PARENT_PATH cudart_folder)

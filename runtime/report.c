@@ -1,15 +1,9 @@
 #include "runtime/report.h"
 
-#include "runtime/output/json_report.h"
-#include "runtime/output/table.h"
-#include "runtime/output/trace.h"
 #include "support/array.h"
+#include "support/volume.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 gs_counters gs_report;
 
@@ -17,22 +11,6 @@ static struct {
   char *key;
   gs_kernel_record *value;
 } *kernels;
-static bool wants_table;
-static FILE *json_file;
-static pid_t owner;
-
-bool gs_report_open(const gs_settings *settings, gs_message *error) {
-  owner = getpid();
-  wants_table = settings->report_table;
-  if (settings->report_path && !(json_file = fopen(settings->report_path, "we")))
-    return gs_fail(error, "GRIDSPLIT_REPORT: cannot write '%s': %s", settings->report_path,
-                   strerror(errno));
-  if (settings->trace_path && !gs_trace_open(settings->trace_path, error))
-    return false;
-  gs_report.is_observed = wants_table || json_file || gs_is_tracing;
-  gs_report.is_verified = settings->verify;
-  return true;
-}
 
 gs_kernel_record *gs_report_kernel(const char *name) {
   if (!kernels)
@@ -44,6 +22,14 @@ gs_kernel_record *gs_report_kernel(const char *name) {
     record->name = shgets(kernels, name).key;
   }
   return record;
+}
+
+gs_kernel_list gs_report_launched_kernels(void) {
+  gs_kernel_list launched = NULL;
+  for (ptrdiff_t i = 0; i < shlen(kernels); i++)
+    if (kernels[i].value->launches)
+      arrput(launched, kernels[i].value);
+  return launched;
 }
 
 void gs_report_name(gs_kernel_record *record, const gs_summary *summary) {
@@ -106,61 +92,4 @@ void gs_report_sample(gs_kernel_record *record, gs_part_time sample) {
   timing->threads += sample.threads;
   timing->weighted_seconds += sample.weight * sample.seconds;
   timing->weighted_threads += sample.weight * sample.threads;
-}
-
-const char *gs_kernel_skip_reason(const gs_kernel_record *record) {
-  if (!gs_kernel_skipped(record))
-    return NULL;
-  if (record->streamed_launches)
-    return "memory was short, so it ran in tiles";
-  return record->verdicts.excuse ? record->verdicts.excuse : record->reason.text;
-}
-
-double gs_kernel_seconds(const gs_kernel_record *record) {
-  const gs_timing *timing = &record->timing;
-  if (timing->threads == 0)
-    return 0;
-  return timing->seconds + GS_MAX(record->threads - timing->threads, 0) * timing->weighted_seconds /
-                               timing->weighted_threads;
-}
-
-const char *gs_kernel_timing(const gs_kernel_record *record) {
-  double timed = record->timing.threads;
-  return timed == 0 ? "none" : timed < record->threads ? "sampled" : "measured";
-}
-
-double gs_kernel_moving_seconds(const gs_kernel_record *record) {
-  return record->moved_bytes ? (double)record->moved_bytes / gs_report.link_bytes_per_second : 0;
-}
-
-static void warn_of_fallback(gs_kernel_list launched) {
-  const gs_kernel_record *worst = NULL;
-  GS_EACH (kernel, launched)
-    if ((*kernel)->missed_launches > (worst ? worst->missed_launches : 0))
-      worst = *kernel;
-  if (worst)
-    gs_warn("some work ran on one of %d devices (%s: %s); set GRIDSPLIT_REPORT=1 for the report",
-            gs_report.device_count, gs_kernel_name(worst), worst->reason.text);
-}
-
-void gs_report_write(void) {
-  // A forked child shares the files, and did none of this work.
-  if (getpid() != owner)
-    return;
-  gs_kernel_list launched = NULL;
-  for (ptrdiff_t i = 0; i < shlen(kernels); i++)
-    if (kernels[i].value->launches)
-      arrput(launched, kernels[i].value);
-  if (gs_is_tracing)
-    gs_trace_close();
-  if (json_file)
-    gs_write_json_report(json_file, launched);
-  json_file = NULL;
-  if (wants_table)
-    gs_print_report(launched);
-  if (gs_report.is_verified)
-    gs_print_verdicts(launched);
-  else if (!wants_table)
-    warn_of_fallback(launched);
-  arrfree(launched);
 }

@@ -1,4 +1,4 @@
-// What the run did. Every stage counts into it, and it is written at exit.
+// What the run did. Every stage counts into it, and output/ writes it at exit.
 #pragma once
 
 #include "analysis-db/summary.h"
@@ -109,43 +109,15 @@ typedef struct gs_traffic {
 void gs_report_traffic_since(gs_traffic *traffic);
 void gs_report_add_traffic(const gs_traffic *traffic);
 
-/// Fails now if the report or the trace could not be written at exit.
-bool gs_report_open(const gs_settings *settings, gs_message *error);
-void gs_report_write(void);
-
 /// The record of all kernels with this name. It lasts as long as the process.
 gs_kernel_record *gs_report_kernel(const char *name);
+/// The caller frees the list.
+gs_kernel_list gs_report_launched_kernels(void);
 
 void gs_report_name(gs_kernel_record *record, const gs_summary *summary);
 
 static inline const char *gs_kernel_name(const gs_kernel_record *record) {
   return record->source_name ? record->source_name : record->name;
-}
-
-/// Why some of its launches ran whole; or NULL.
-static inline const char *gs_kernel_reason(const gs_kernel_record *record) {
-  return record->split_launches < record->launches ? record->reason.text : NULL;
-}
-
-/// The launches that GRIDSPLIT_VERIFY did not judge, and why; NULL if there are none.
-static inline uint64_t gs_kernel_skipped(const gs_kernel_record *record) {
-  return record->launches - record->verdicts.same - record->verdicts.different;
-}
-const char *gs_kernel_skip_reason(const gs_kernel_record *record);
-
-/// On all devices together: its samples, and its other threads at their pace. 0 with no sample.
-double gs_kernel_seconds(const gs_kernel_record *record);
-/// "measured" if that has all its launches, "sampled" if some, and otherwise "none".
-const char *gs_kernel_timing(const gs_kernel_record *record);
-/// Estimated, for the bytes that moved for it.
-double gs_kernel_moving_seconds(const gs_kernel_record *record);
-
-static inline uint64_t gs_volume(const uint32_t size[3]) {
-  return (uint64_t)size[0] * size[1] * size[2];
-}
-
-static inline double gs_threads(const uint32_t grid[3], const uint32_t block[3]) {
-  return (double)gs_volume(grid) * (double)gs_volume(block);
 }
 
 /// Counts one of the program's launches.

@@ -19,14 +19,15 @@ function(gridsplit_gtest name library)
 endfunction()
 
 gridsplit_gtest(unit_test gridsplit-runtime-objects
-  unit/balance_test.cpp unit/database_test.cpp unit/expression_test.cpp unit/hazards_test.cpp unit/sets_test.cpp
-  unit/settings_test.cpp)
+  unit/balance_test.cpp unit/database_test.cpp unit/escape_test.cpp unit/expression_test.cpp
+  unit/hazards_test.cpp unit/sets_test.cpp unit/settings_test.cpp)
 gridsplit_test(unit unit_test)
 gridsplit_gtest(emulator_test gridsplit-emulator unit/emulator_test.cpp)
 gridsplit_test(emulator emulator_test ENVIRONMENT GRIDSPLIT_EMULATOR=check=1)
 
 gridsplit_test(lit ${LLVM_BIN_DIR}/lit -v ${CMAKE_CURRENT_SOURCE_DIR}/lit
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BIN_DIR} -Dcuda=${GRIDSPLIT_CUDA})
+gridsplit_test(stages ${programs}/stages.sh)
 include(install.cmake)
 
 # A program that has the runtime linked in looks for the emulator beside itself.

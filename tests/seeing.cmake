@@ -1,6 +1,5 @@
 # The report, the trace and GRIDSPLIT_VERIFY.
 
-target_sources(unit_test PRIVATE unit/escape_test.cpp)
 gridsplit_program(seen cuda/seen.cu)
 
 # Preloaded, it takes the runtime's place.

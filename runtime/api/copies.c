@@ -5,6 +5,7 @@
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/api/visible.h"
+#include "runtime/device/host_memory.h"
 #include "runtime/device/timeline.h"
 #include "runtime/memory/copies.h"
 #include "runtime/report.h"

@@ -17,6 +17,7 @@
 #include "runtime/submit/holds.h"
 #include "support/array_values.h"
 #include "support/threads.h"
+#include "support/volume.h"
 
 #include <inttypes.h>
 
@@ -69,7 +70,7 @@ gs_launch gs_describe_launch(const gs_kernel_call *call, gs_kernel *kernel, cons
     request.obstacle = "it was launched during a stream capture or a library call";
   else if (!arguments)
     request.obstacle = "its arguments do not match the kernel";
-  else if (call->block[0] * call->block[1] * call->block[2] > (uint32_t)kernel->part.max_threads)
+  else if (gs_volume(call->block) > (uint32_t)kernel->part.max_threads)
     request.obstacle = "its partitioned code needs too many registers for blocks of this size";
   return request;
 }
@@ -262,8 +263,8 @@ static void explain_shortage(const launch *work) {
   gs_warn("out of memory: %s needs %" PRIu64 " bytes on one device, which has %" PRIu64
           ", and the host may take %" PRIu64
           " in all (GRIDSPLIT_SPILL). It was not cut smaller: %s",
-          record->source_name ? record->source_name : record->name,
-          gs_split_backing_bytes(&work->plan.split), gs_capacity_when_crowded(0), gs_capacity.host,
+          gs_kernel_name(record), gs_split_backing_bytes(&work->plan.split),
+          gs_capacity_when_crowded(0), gs_capacity.host,
           reason ? reason : "fewer blocks reach as much memory");
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/api/contexts.h"
 #include "runtime/api/copies.h"
 #include "runtime/api/front.h"
+#include "runtime/api/host_functions.h"
 #include "runtime/api/launch.h"
 #include "runtime/api/modules.h"
 #include "runtime/api/session.h"

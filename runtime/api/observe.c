@@ -5,6 +5,7 @@
 #include "runtime/device/timeline.h"
 #include "runtime/submit/tape.h"
 #include "support/array.h"
+#include "support/volume.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,9 +21,8 @@ static uint64_t moved_before;
 
 // Registered after the driver's own handler, so it runs while the driver still works.
 static void finish(void) {
-  if (getpid() != owner || !gs_lock_if_soon())
+  if (!gs_enter_at_exit(owner))
     return;
-  gs_devices_enter();
   gs_timeline_finish();
   gs_leave(CUDA_SUCCESS);
 }

@@ -4,6 +4,7 @@
 #include "runtime/device/helpers.h"
 #include "runtime/submit/scratch.h"
 #include "support/array.h"
+#include "support/volume.h"
 
 #include <string.h>
 
@@ -34,10 +35,9 @@ CUresult gs_parts_prepare(gs_parts_job *job) {
   const gs_split *split = job->split;
   GS_EACH (part, split->parts)
     GS_TRY(gs_function_load(job->function, part->device));
-  const uint32_t *block = job->call->block;
   // Another architecture's code may need more registers.
   if (job->function == &job->kernel->part &&
-      block[0] * block[1] * block[2] > (uint32_t)job->function->max_threads)
+      gs_volume(job->call->block) > (uint32_t)job->function->max_threads)
     return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   if (gs_split_has_gaps(split, true))
     GS_TRY(gs_helpers_load());

@@ -1,6 +1,6 @@
 #include "runtime/api/recall.h"
 
-#include "support/array.h"
+#include "support/array_values.h"
 
 #include <string.h>
 
@@ -59,8 +59,7 @@ void gs_recall_keep(gs_recall *recall, const gs_launch *launch, gs_plan *plan) {
   recall->next %= MOST_KEPT;
   gs_plan_free(&entry->plan);
   entry->plan = *plan;
-  GS_CLEAR(entry->key);
-  add(&entry->key, recall->key, arrlenu(recall->key));
+  GS_ASSIGN(entry->key, recall->key);
 }
 
 void gs_recall_free(gs_recall *recall) {

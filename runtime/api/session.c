@@ -4,9 +4,10 @@
 #include "runtime/api/batch/pump.h"
 #include "runtime/api/schedule/control.h"
 #include "runtime/device/links.h"
-#include "runtime/report.h"
+#include "runtime/output/output.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 gs_settings gs_settings_in_use;
 
@@ -19,8 +20,12 @@ void gs_lock(void) {
   pthread_mutex_lock(&lock);
 }
 
-bool gs_lock_if_soon(void) {
-  return pthread_mutex_timedlock(&lock, &(struct timespec){.tv_sec = time(NULL) + 2}) == 0;
+bool gs_enter_at_exit(pid_t owner) {
+  if (getpid() != owner ||
+      pthread_mutex_timedlock(&lock, &(struct timespec){.tv_sec = time(NULL) + 2}) != 0)
+    return false;
+  gs_devices_enter();
+  return true;
 }
 
 void gs_unlock(void) {
@@ -28,7 +33,7 @@ void gs_unlock(void) {
 }
 
 static CUresult load(gs_message *error) {
-  if (!gs_settings_read(&gs_settings_in_use, error) || !gs_report_open(&gs_settings_in_use, error))
+  if (!gs_settings_read(&gs_settings_in_use, error) || !gs_output_open(&gs_settings_in_use, error))
     return CUDA_ERROR_INVALID_VALUE;
   gs_links_forbid(gs_settings_in_use.peer_off);
   return gs_driver_load(gs_settings_in_use.device_kind == GS_EMULATED, error)
@@ -142,7 +147,7 @@ CUresult gs_api_error_text(const char *text, const char **result) {
 __attribute__((destructor)) static void write_report(void) {
   // Another thread may be blocked inside a call for good, so a busy lock is not waited for.
   bool locked = pthread_mutex_trylock(&lock) == 0;
-  gs_report_write();
+  gs_output_write();
   if (locked)
     gs_unlock();
 }

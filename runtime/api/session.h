@@ -4,6 +4,8 @@
 #include "runtime/api/mode.h"
 #include "runtime/device/devices.h"
 
+#include <sys/types.h>
+
 /// What a call needs before it can run.
 typedef enum gs_need {
   GS_NEEDS_NOTHING,
@@ -29,9 +31,10 @@ CUresult gs_leave(CUresult result);
 /// Round a wait, so that other threads can go on.
 void gs_unlock(void);
 void gs_lock(void);
-/// Gives up after a second or two, for use at exit: another thread may be blocked in a call for
-/// good.
-bool gs_lock_if_soon(void);
+
+/// For an exit handler that `owner` registered; gs_leave follows if this is true. It fails in a
+/// forked child, and after a second or two: another thread may be blocked in a call for good.
+bool gs_enter_at_exit(pid_t owner);
 
 /// Makes every later call fail, until the context is destroyed.
 CUresult gs_session_poison(CUresult error);

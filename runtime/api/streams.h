@@ -20,10 +20,6 @@ CUresult gs_api_stream_query(CUstream handle);
 CUresult gs_api_stream_destroy(CUstream handle);
 CUresult gs_api_stream_wait(CUstream handle, CUevent event, unsigned flags);
 CUresult gs_api_event_record(CUstream handle, CUevent event, unsigned flags);
-CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data);
-/// The function is told the stream as the program `given` it.
-CUresult gs_api_stream_callback(CUstream handle, CUstream given, CUstreamCallback function,
-                                void *data, unsigned flags);
 CUresult gs_api_event_finish(CUevent event, bool waits);
 CUresult gs_api_capture_begin(CUstream handle, CUstreamCaptureMode mode);
 CUresult gs_api_capture_end(CUstream handle, CUgraph *graph);

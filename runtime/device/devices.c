@@ -11,8 +11,6 @@
 #include <stdio.h>
 
 enum { LANES_PER_SM = 128, CYCLES_A_BLOCK = 100 };
-// CUDA 13 compiles for nothing older.
-enum { OLDEST_ARCHITECTURE = 75 };
 
 gs_device_set gs_devices;
 static const gs_settings *settings;
@@ -133,7 +131,7 @@ CUresult gs_devices_find(const gs_settings *given, gs_message *error) {
     GS_TRY(add_device(number));
   }
   for (int i = gs_devices.count - 1; i >= 0 && gs_devices_gpu_count() > 1; i--)
-    if (gs_devices.at[i].architecture < OLDEST_ARCHITECTURE)
+    if (gs_devices.at[i].architecture < GS_OLDEST_ARCHITECTURE)
       leave_out(i, "it is too old for CUDA 13");
   read_properties();
   GS_TRY(gs_capacity_survey(settings));

@@ -6,6 +6,9 @@
 #include <cuda.h>
 #include <stddef.h>
 
+/// CUDA 13 compiles for nothing older.
+enum { GS_OLDEST_ARCHITECTURE = 75 };
+
 /// Returns from the calling function unless `call` succeeds.
 #define GS_TRY(call)                                                                               \
   do {                                                                                             \

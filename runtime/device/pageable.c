@@ -1,6 +1,7 @@
 #include "runtime/device/pageable.h"
 
 #include "runtime/device/errand.h"
+#include "runtime/device/host_memory.h"
 #include "support/array.h"
 #include "support/threads.h"
 

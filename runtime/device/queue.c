@@ -4,8 +4,6 @@
 #include "runtime/device/timeline.h"
 #include "support/array.h"
 
-static CUevent *spare_events[GS_MAX_DEVICES];
-
 CUresult gs_queue_create(gs_queue *queue, bool blocking) {
   GS_TRY(gs_device_use(queue->device));
   return gs_driver.cuStreamCreate(&queue->stream,
@@ -132,83 +130,4 @@ CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call) {
     return launch(queue.stream, call);
   gs_timeline_begin_kernel(queue, call);
   return gs_timeline_end(launch(queue.stream, call));
-}
-
-CUresult gs_queue_record(gs_queue queue, CUevent *event) {
-  GS_TRY(gs_device_use(queue.device));
-  CUevent **spare = &spare_events[queue.device];
-  if (arrlen(*spare) == 0) {
-    CUevent fresh = NULL;
-    GS_TRY(gs_driver.cuEventCreate(&fresh, CU_EVENT_DISABLE_TIMING));
-    arrput(*spare, fresh);
-  }
-  GS_TRY(gs_driver.cuEventRecord(arrlast(*spare), queue.stream));
-  *event = arrpop(*spare);
-  return CUDA_SUCCESS;
-}
-
-CUresult gs_queue_wait(gs_queue queue, CUevent event) {
-  GS_TRY(gs_device_use(queue.device));
-  return GS_TRACED(queue, gs_waiting("wait"), gs_driver.cuStreamWaitEvent(queue.stream, event, 0));
-}
-
-CUresult gs_event_query(CUevent event) {
-  return gs_driver.cuEventQuery(event);
-}
-
-CUresult gs_event_synchronize(CUevent event) {
-  return GS_HOST_WAIT("wait for an event", gs_driver.cuEventSynchronize(event));
-}
-
-// A wait takes the record that was current at its call, so an event can be reused at once.
-void gs_event_recycle(int device, CUevent event) {
-  arrput(spare_events[device], event);
-}
-
-void gs_events_close(void) {
-  gs_timeline_close();
-  GS_EACH_DEVICE (device) {
-    GS_EACH (event, spare_events[device])
-      gs_driver.cuEventDestroy(*event);
-    arrfree(spare_events[device]);
-  }
-}
-
-CUresult gs_timer_record(gs_timer *timer, gs_queue queue) {
-  GS_TRY(gs_device_use(queue.device));
-  GS_TRY(timer->event ? CUDA_SUCCESS : gs_driver.cuEventCreate(&timer->event, CU_EVENT_DEFAULT));
-  return gs_driver.cuEventRecord(timer->event, queue.stream);
-}
-
-CUresult gs_timer_seconds(gs_timer start, gs_timer end, double *seconds) {
-  float milliseconds = 0;
-  GS_TRY(gs_driver.cuEventElapsedTime(&milliseconds, start.event, end.event));
-  *seconds = 1e-3 * milliseconds;
-  return CUDA_SUCCESS;
-}
-
-void gs_timer_free(gs_timer *timer) {
-  if (timer->event)
-    gs_driver.cuEventDestroy(timer->event);
-  timer->event = NULL;
-}
-
-CUresult gs_pinned_alloc(void **memory, size_t size) {
-  GS_TRY(gs_device_use(0));
-  return gs_driver.cuMemHostAlloc(memory, size,
-                                  CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
-}
-
-void gs_pinned_free(void *memory) {
-  if (memory && gs_device_use(0) == CUDA_SUCCESS)
-    gs_driver.cuMemFreeHost(memory);
-}
-
-bool gs_is_host_memory(CUdeviceptr address) {
-  CUmemorytype type = CU_MEMORYTYPE_HOST;
-  gs_device_use(0);
-  // The driver does not know pageable memory, and says so with an error.
-  return gs_driver.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) !=
-             CUDA_SUCCESS ||
-         type == CU_MEMORYTYPE_HOST;
 }

@@ -57,27 +57,3 @@ typedef struct gs_kernel_call {
 CUresult gs_queue_launch(gs_queue queue, const gs_kernel_call *call);
 /// Tells the emulator the footprint of the next launch or graph node, if it checks footprints.
 void gs_expect(int device, const gs_box *boxes);
-
-/// Marks the queue's present end with an event from the device's pool.
-CUresult gs_queue_record(gs_queue queue, CUevent *event);
-CUresult gs_queue_wait(gs_queue queue, CUevent event);
-CUresult gs_event_query(CUevent event);
-CUresult gs_event_synchronize(CUevent event);
-void gs_event_recycle(int device, CUevent event);
-void gs_events_close(void);
-
-/// An event that keeps the time. It starts as zeros.
-typedef struct gs_timer {
-  CUevent event;
-} gs_timer;
-
-CUresult gs_timer_record(gs_timer *timer, gs_queue queue);
-CUresult gs_timer_seconds(gs_timer start, gs_timer end, double *seconds);
-void gs_timer_free(gs_timer *timer);
-
-/// Host memory that every device can copy from and to in the background.
-CUresult gs_pinned_alloc(void **memory, size_t size);
-void gs_pinned_free(void *memory);
-
-/// For an address outside the window.
-bool gs_is_host_memory(CUdeviceptr address);

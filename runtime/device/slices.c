@@ -1,5 +1,6 @@
 #include "runtime/device/slices.h"
 
+#include "analysis-db/box.h"
 #include "runtime/settings.h"
 
 enum { MOST_GROUPS = 256 };
@@ -8,21 +9,12 @@ enum { MOST_GROUPS = 256 };
 static CUdevResource groups[MOST_GROUPS];
 static unsigned first_group[GS_MAX_DEVICES + 1];
 
-static int common_divisor(int a, int b) {
-  while (b != 0) {
-    int rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 CUresult gs_slices_cut(CUdevice gpu, int count, const int *sizes, gs_message *error) {
   CUdevResource all = {0};
   GS_TRY(gs_driver.cuDeviceGetDevResource(gpu, &all, CU_DEV_RESOURCE_TYPE_SM));
   int size = sizes[0];
   for (int i = 1; i < count; i++)
-    size = common_divisor(size, sizes[i]);
+    size = (int)gs_gcd(size, sizes[i]);
   for (int i = 0; i < count; i++)
     first_group[i + 1] = first_group[i] + sizes[i] / size;
   unsigned wanted = first_group[count];

@@ -1,7 +1,9 @@
 #include "runtime/device/timeline.h"
 
+#include "runtime/device/events.h"
 #include "support/array.h"
 #include "support/threads.h"
+#include "support/volume.h"
 
 #include <unistd.h>
 
@@ -31,7 +33,7 @@ typedef struct device_clock {
 
 const gs_activity gs_host_function = {.category = "host", .name = "host function"};
 gs_subject gs_timeline_subject;
-gs_route gs_timeline_route;
+gs_trace_route gs_timeline_route;
 
 static device_clock clocks[GS_MAX_DEVICES];
 static span current; ///< It has no events unless it is being timed.

@@ -17,7 +17,7 @@ typedef struct gs_subject {
 
 extern gs_subject gs_timeline_subject;
 /// The transfer that they make.
-extern gs_route gs_timeline_route;
+extern gs_trace_route gs_timeline_route;
 
 /// Evaluates `command`, which queues work on `queue`. The device's context must be current.
 #define GS_TRACED(queue, activity, command)                                                        \

@@ -17,6 +17,11 @@ static uint64_t uses;
 
 static const CUmemLocation host = {.type = CU_MEM_LOCATION_TYPE_HOST};
 
+/// The store has no context of its own.
+static CUresult use_context_of(int device) {
+  return gs_device_use(gs_is_store(device) ? 0 : device);
+}
+
 static CUmemLocation location_of(int device) {
   return (CUmemLocation){.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gs_devices.at[device].gpu};
 }
@@ -77,7 +82,7 @@ static CUresult map(int device, gs_mapping range) {
   CUdeviceptr address = gs_device_address(device, range.begin);
   size_t size = range.end - range.begin;
   CUmemGenericAllocationHandle handle = 0;
-  GS_TRY(gs_device_use(gs_is_store(device) ? 0 : device));
+  GS_TRY(use_context_of(device));
   GS_TRY(gs_driver.cuMemCreate(&handle, size, &properties, 0));
   CUresult result = gs_driver.cuMemMap(address, size, 0, handle, 0);
   // The mapping keeps the memory alive.
@@ -181,7 +186,7 @@ void gs_window_release(int device, CUdeviceptr begin, CUdeviceptr end,
       i++;
       continue;
     }
-    gs_device_use(gs_is_store(device) ? 0 : device);
+    use_context_of(device);
     gs_driver.cuMemUnmap(gs_device_address(device, range.begin), range.end - range.begin);
     count(device, range, -1);
     arrdel(mappings[device], i);
@@ -191,7 +196,7 @@ void gs_window_release(int device, CUdeviceptr begin, CUdeviceptr end,
 CUresult gs_window_share(int owner, int reader) {
   if (readers[owner] >> reader & 1)
     return CUDA_SUCCESS;
-  GS_TRY(gs_device_use(gs_is_store(owner) ? 0 : owner));
+  GS_TRY(use_context_of(owner));
   GS_EACH (range, mappings[owner])
     GS_TRY(grant(owner, reader, *range));
   readers[owner] |= (uint64_t)1 << reader;

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { OLDEST_DRIVER = 13000, OLDEST_ARCHITECTURE = 75 };
+enum { OLDEST_DRIVER = 13000 };
 
 static bool examine_driver(const gs_settings *settings) {
   bool emulated = settings->device_kind == GS_EMULATED;
@@ -43,8 +43,7 @@ static void examine_device(int device, const gs_settings *settings) {
                                       [CU_COMPUTEMODE_PROHIBITED] = "prohibited",
                                       [CU_COMPUTEMODE_EXCLUSIVE_PROCESS] = "exclusive process"};
   CUdevice gpu = gs_devices.at[device].gpu;
-  int architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu) +
-                     attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu);
+  int architecture = gs_devices.at[device].architecture;
   unsigned mode = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, gpu);
   bool maps = attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, gpu);
   size_t bytes = 0;
@@ -54,8 +53,8 @@ static void examine_device(int device, const gs_settings *settings) {
          attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu),
          settings->device_kind == GS_SLICES ? " in the whole GPU" : "", bytes >> 20,
          mode < GS_COUNT(modes) && modes[mode] ? modes[mode] : "unknown", maps ? "yes" : "no");
-  if (architecture < OLDEST_ARCHITECTURE)
-    gs_problem("CUDA 13 has no code for GPUs before sm_%d", OLDEST_ARCHITECTURE);
+  if (architecture < GS_OLDEST_ARCHITECTURE)
+    gs_problem("CUDA 13 has no code for GPUs before sm_%d", GS_OLDEST_ARCHITECTURE);
   if (mode == CU_COMPUTEMODE_PROHIBITED)
     gs_problem("its compute mode allows no programs: see `nvidia-smi --compute-mode`");
   if (!maps)

@@ -1,7 +1,7 @@
 #include "runtime/doctor/link_table.h"
 
+#include "runtime/device/events.h"
 #include "runtime/device/links.h"
-#include "runtime/device/queue.h"
 #include "runtime/device/window.h"
 #include "runtime/doctor/findings.h"
 

@@ -3,6 +3,7 @@
 #include "runtime/emulator/memory.h"
 #include "runtime/emulator/watch.h"
 #include "support/array.h"
+#include "support/volume.h"
 
 #include <string.h>
 
@@ -24,8 +25,7 @@ static uint32_t votes, last_votes;
 static uint64_t instructions_of[EMU_MAX_THREADS]; ///< In the running block.
 
 static uint32_t threads_per_block(void) {
-  const uint32_t *size = emu_running.launch->block;
-  return size[0] * size[1] * size[2];
+  return (uint32_t)gs_volume(emu_running.launch->block);
 }
 
 static void become_thread(uint32_t rank) {

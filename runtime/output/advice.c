@@ -1,5 +1,6 @@
 #include "runtime/output/advice.h"
 
+#include "runtime/output/figures.h"
 #include "support/array.h"
 
 #include <stdlib.h>

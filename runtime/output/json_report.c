@@ -1,6 +1,7 @@
 #include "runtime/output/json_report.h"
 
 #include "runtime/output/advice.h"
+#include "runtime/output/figures.h"
 #include "runtime/output/json_text.h"
 #include "support/array.h"
 

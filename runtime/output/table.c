@@ -1,6 +1,7 @@
 #include "runtime/output/table.h"
 
 #include "runtime/output/advice.h"
+#include "runtime/output/figures.h"
 #include "support/array.h"
 
 #include <inttypes.h>

@@ -98,7 +98,7 @@ static json_t *unless_zero(uint64_t number) {
 }
 
 static json_t *details_of(const gs_activity *activity) {
-  const gs_route *route = activity->route.bytes ? &activity->route : NULL;
+  const gs_trace_route *route = activity->route.bytes ? &activity->route : NULL;
   return json_pack("{so* so* so* so* so* so*}", "kernel", gs_json_text(activity->kernel), "launch",
                    unless_zero(activity->launch), "blocks", unless_zero(activity->blocks), "bytes",
                    unless_zero(activity->bytes), "from", route ? json_integer(route->from) : NULL,

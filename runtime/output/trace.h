@@ -7,17 +7,17 @@
 
 enum { GS_TRACE_HOST = -1 };
 
-typedef struct gs_route {
+typedef struct gs_trace_route {
   int from, to;
   uint64_t bytes; ///< 0 if there is no transfer.
-} gs_route;
+} gs_trace_route;
 
 /// What a track was doing. Its strings last as long as the process, and zeros are left out.
 typedef struct gs_activity {
   const char *category, *name;
   const char *kernel; ///< The one that it served, if that is not its name.
   uint64_t launch, blocks, bytes;
-  gs_route route;
+  gs_trace_route route;
 } gs_activity;
 
 extern bool gs_is_tracing;

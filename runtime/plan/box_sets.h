@@ -39,7 +39,3 @@ gs_map gs_entries_set(gs_entries entries, gs_selection selection);
 
 /// The bytes that each part touches, summed.
 int64_t gs_parts_volume(const gs_part *parts);
-
-static inline bool gs_same_combiner(gs_combiner a, gs_combiner b) {
-  return a.with == b.with && a.width == b.width;
-}

@@ -133,7 +133,7 @@ static CUresult exchange_with_store(gs_stream *stream, int to, gs_use target, in
 static void begin_route(int from, int to, gs_use target) {
   if (!gs_report.is_observed)
     return;
-  gs_timeline_route = (gs_route){from, to, gs_use_bytes(target)};
+  gs_timeline_route = (gs_trace_route){from, to, gs_use_bytes(target)};
   if (gs_timeline_route.bytes > gs_report.largest_transfer.bytes)
     gs_report.largest_transfer = (gs_arrival){to, target.begin, gs_timeline_route.bytes};
 }

@@ -1,7 +1,7 @@
 // A lane is an in-order queue on one device. A fence is a point in a lane that others can wait for.
 #pragma once
 
-#include "runtime/device/queue.h"
+#include "runtime/device/events.h"
 
 /// Its event is recorded only when someone needs it. Until then the fence is open, and it moves
 /// along with the lane's end.

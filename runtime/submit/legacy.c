@@ -1,5 +1,6 @@
 #include "runtime/submit/legacy.h"
 
+#include "runtime/device/events.h"
 #include "runtime/device/queue.h"
 #include "support/array.h"
 

@@ -1,5 +1,6 @@
 #include "runtime/submit/relay.h"
 
+#include "runtime/device/host_memory.h"
 #include "support/array.h"
 
 enum { RELAY_BYTES = 8 << 20, LARGEST_PIECE = RELAY_BYTES / 16, ALIGNMENT = 256 };

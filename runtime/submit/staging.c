@@ -1,6 +1,7 @@
 #include "runtime/submit/staging.h"
 
 #include "runtime/device/helpers.h"
+#include "runtime/device/host_memory.h"
 #include "support/array.h"
 
 static gs_staging *retired;

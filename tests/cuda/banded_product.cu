@@ -1,5 +1,7 @@
 // Repeated products with a CSR matrix whose entries lie within BAND of the diagonal.
 // usage: banded_product ROWS BAND STEPS
+#include "to_device.h"
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -14,13 +16,6 @@ __global__ void product(const int *start, const int *columns, const unsigned *va
   for (int k = start[row]; k < start[row + 1]; k++)
     sum += values[k] * x[columns[k]];
   y[row] = sum;
-}
-
-template <typename T> T *to_device(const std::vector<T> &values) {
-  T *copy = nullptr;
-  cudaMalloc(&copy, values.size() * sizeof(T));
-  cudaMemcpy(copy, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
-  return copy;
 }
 
 int main(int, char **argv) {

@@ -1,4 +1,6 @@
 // Indirect accesses that an inspector must follow, or must not be fooled by.
+#include "to_device.h"
+
 #include <cassert>
 #include <cstdio>
 #include <numeric>
@@ -7,13 +9,6 @@
 #define FLAT static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x)
 
 constexpr int n = 4096, block = 64, blocks = n / block;
-
-template <typename T> T *to_device(const std::vector<T> &values) {
-  T *copy = nullptr;
-  cudaMalloc(&copy, values.size() * sizeof(T));
-  cudaMemcpy(copy, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
-  return copy;
-}
 
 bool holds(const int *values, const std::vector<int> &expected) {
   std::vector<int> found(expected.size());

@@ -76,10 +76,8 @@ static void *run(void *unused) {
 // Registered after the driver's own handler, so it runs while the driver still works.
 static void finish(void) {
   is_exiting = true;
-  if (getpid() != owner || !gs_lock_if_soon())
-    return;
-  gs_devices_enter();
-  gs_leave(gs_backlog_flush());
+  if (gs_enter_at_exit(owner))
+    gs_leave(gs_backlog_flush());
 }
 
 static bool start(void) {

@@ -5,6 +5,7 @@
 #include "runtime/api/cudart/memory.h"
 #include "runtime/api/cudart/registry.h"
 #include "runtime/api/cudart/thread.h"
+#include "runtime/api/host_functions.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 

@@ -32,6 +32,10 @@ static struct {
   bool driver_is_explained; ///< Something links to it, or a library opens it as it starts.
 } scan;
 
+static bool is_library(const char *name) {
+  return gs_starts_with_any(name, libraries, GS_COUNT(libraries));
+}
+
 static void give_up(const char *cause) {
   GS_LOCKED(NOTHING, gs_mode_go_direct("%s, so the GPU could be used unseen", cause));
 }
@@ -54,7 +58,7 @@ static void *stub_for(const char *name, void *target, __typeof__(gs_spare_slots-
 static int find_in_library(struct dl_phdr_info *object, size_t size, void *data) {
   (void)size;
   gs_slot *wanted = data;
-  if (!gs_starts_with_any(basename(object->dlpi_name), libraries, GS_COUNT(libraries)))
+  if (!is_library(basename(object->dlpi_name)))
     return 0;
   void *library = dlopen(object->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
   wanted->target = library ? dlsym(library, wanted->name) : NULL;
@@ -82,11 +86,9 @@ static int visit(struct dl_phdr_info *object, size_t size, void *unused) {
   (void)size, (void)unused;
   const char *name = basename(object->dlpi_name);
   scan.driver_is_loaded |= gs_starts_with(name, "libcuda.so");
-  scan.driver_is_explained |= gs_object_needs(object, "libcuda.so") ||
-                              gs_starts_with_any(name, libraries, GS_COUNT(libraries));
+  scan.driver_is_explained |= gs_object_needs(object, "libcuda.so") || is_library(name);
   if (!gs_linkage_is_own(object) && !gs_starts_with_any(name, trusted, GS_COUNT(trusted)) &&
-      !gs_starts_with_any(name, libraries, GS_COUNT(libraries)) &&
-      !gs_imports_replace(object, choose))
+      !is_library(name) && !gs_imports_replace(object, choose))
     give_up("a loaded object's imports cannot be changed");
   return 0;
 }
