@@ -56,7 +56,8 @@ typedef struct gs_kernel_record {
   uint64_t split_launches;
   uint64_t missed_launches; ///< Those that ran whole, though large enough for a split to pay.
   uint64_t streamed_launches;
-  gs_message reason; ///< Of the latest launch that ran whole.
+  gs_message reason;        ///< Of the latest launch that ran whole.
+  gs_message missed_reason; ///< Of the latest that was missed.
   double threads, whole_threads;
   uint64_t moved_bytes, devices;
   gs_launch_facts split; ///< The latest of its largest split launches.

@@ -1,2 +1,2 @@
-add_library(gridsplit-support STATIC array.c message.c text.c threads.c)
+add_library(gridsplit-support STATIC array.c message.c ram.c text.c threads.c)
 target_include_directories(gridsplit-support PUBLIC ${PROJECT_SOURCE_DIR})

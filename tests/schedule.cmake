@@ -26,3 +26,9 @@ gridsplit_test(schedule/left_out ${programs}/left_out.sh ${PROJECT_BINARY_DIR})
 
 gridsplit_passes(samples/raycast "quick;gpu" ${all_split} ../samples/raycast 128 8 32)
 gridsplit_passes(samples/pipeline "quick;gpu" ${some_split} ../samples/pipeline 64 3)
+gridsplit_program(reshuffled cuda/reshuffled.cu)
+foreach(threads IN ITEMS 1 3)
+  gridsplit_passes(schedule/reshuffled/${threads} "quick;gpu" "launches > 0" reshuffled 3 7 300 ${threads})
+endforeach()
+gridsplit_test(schedule/reshuffled/placed ${CMAKE_CURRENT_BINARY_DIR}/reshuffled 4 1 400
+  ENVIRONMENT GRIDSPLIT_DEVICES=emu:4 GRIDSPLIT_EMULATOR=check=1,work=counted,speeds=0.05:0.02)

@@ -224,9 +224,12 @@ void gs_count_launch(gs_kernel *kernel, gs_outcome outcome) {
     gs_layout_count_split(kernel);
 }
 
-static void give_reason(gs_kernel *kernel, const gs_message *reason) {
-  if (strcmp(kernel->record->reason.text, reason->text) != 0)
-    kernel->record->reason = *reason;
+static void give_reason(gs_kernel *kernel, const gs_message *reason, bool was_missed) {
+  gs_kernel_record *record = kernel->record;
+  if (strcmp(record->reason.text, reason->text) != 0)
+    record->reason = *reason;
+  if (was_missed && strcmp(record->missed_reason.text, reason->text) != 0)
+    record->missed_reason = *reason;
 }
 
 CUresult gs_dispatch_directly(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel) {
@@ -238,9 +241,9 @@ CUresult gs_dispatch_directly(CUstream handle, const gs_kernel_call *call, gs_ke
                        .block = call->block,
                        .always_split = gs_settings_in_use.split == GS_SPLIT_ALWAYS};
   bool is_wanted = gs_settings_in_use.split == GS_SPLIT_NEVER || gs_mode.shows_all_devices;
-  gs_count_launch(
-      kernel, (gs_outcome){.missed = !is_wanted && gs_launch_matters(&request), .facts = facts});
-  give_reason(kernel, &gs_mode.reason);
+  gs_outcome outcome = {.missed = !is_wanted && gs_launch_matters(&request), .facts = facts};
+  gs_count_launch(kernel, outcome);
+  give_reason(kernel, &gs_mode.reason, outcome.missed);
   return CUDA_SUCCESS;
 }
 
@@ -329,7 +332,8 @@ CUresult gs_dispatch(CUstream handle, const gs_kernel_call *call, gs_kernel *ker
     if (is_split(&work))
       kernel->history = work.plan.history;
     else
-      give_reason(kernel, work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer);
+      give_reason(kernel, work.plan.reason.text[0] ? &work.plan.reason : &kernel->no_answer,
+                  outcome->missed);
   }
   if (!gs_devices.are_emulated && kernel->history.splits > 2 && !request->given && !is_sampled)
     time_parts(kernel, &work.plan, gs_now() - start);

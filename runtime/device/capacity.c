@@ -1,8 +1,7 @@
 #include "runtime/device/capacity.h"
 
 #include "support/array.h"
-
-#include <sys/sysinfo.h>
+#include "support/ram.h"
 
 // For code and for the stacks of threads.
 enum { DRIVERS_SHARE = 64 };
@@ -15,12 +14,9 @@ static int slices_a_gpu(void) {
 }
 
 CUresult gs_capacity_survey(const gs_settings *settings) {
-  struct sysinfo machine = {0};
-  sysinfo(&machine);
   cap = settings->memory_cap;
   // Spilled memory is pinned, and the program has its own arrays to keep.
-  gs_capacity.host = settings->spill_cap != GS_NO_CAP ? settings->spill_cap
-                                                      : machine.totalram / 2 * machine.mem_unit;
+  gs_capacity.host = settings->spill_cap != GS_NO_CAP ? settings->spill_cap : gs_usable_ram() / 2;
   gs_capacity.combined_total = 0;
   for (int i = 0; i < gs_devices.count; i++) {
     size_t total = 0;

@@ -11,6 +11,11 @@ static const double shortest_worth_splitting = 100e-6;
 // Of the time that the devices spent on all kernels, each.
 static const double smallest_share = 0.02;
 
+/// Small launches often follow the large ones, as at the end of a reduction.
+static const gs_message *weightiest_reason(const gs_kernel_record *kernel) {
+  return kernel->missed_launches ? &kernel->missed_reason : &kernel->reason;
+}
+
 /// By words of the reason. The first that matches holds.
 static const struct {
   const char *words, *remedy;
@@ -40,7 +45,7 @@ static const struct {
 
 static const char *remedy_for_running_whole(const gs_kernel_record *kernel) {
   for (size_t i = 0; i < GS_COUNT(remedies); i++)
-    if (strstr(kernel->reason.text, remedies[i].words))
+    if (strstr(weightiest_reason(kernel)->text, remedies[i].words))
       return remedies[i].remedy;
   return kernel->advice ? kernel->advice
                         : "compile it with gridsplit-cc --explain, which prints what each access "
@@ -58,9 +63,10 @@ static double lost_by_running_whole(const gs_kernel_record *kernel) {
 
 /// A reason that has a line of its own ends in ":line)".
 static int line_of_reason(const gs_kernel_record *kernel) {
-  const char *colon = strrchr(kernel->reason.text, ':');
+  const char *colon = strrchr(weightiest_reason(kernel)->text, ':');
   size_t length = kernel->file ? strlen(kernel->file) : 0;
-  bool is_in_file = colon && length && (size_t)(colon - kernel->reason.text) >= length &&
+  bool is_in_file = colon && length &&
+                    (size_t)(colon - weightiest_reason(kernel)->text) >= length &&
                     memcmp(colon - length, kernel->file, length) == 0;
   return is_in_file ? (int)strtol(colon + 1, NULL, 10) : kernel->line;
 }
@@ -71,7 +77,7 @@ static gs_advice advice_on(const gs_kernel_record *kernel) {
   gs_advice advice = {kernel, whole >= moving || movement->cause == GS_MOVED_FOR_WHOLE,
                       .lost_seconds = whole + moving};
   if (advice.runs_whole) {
-    advice.reason = kernel->reason;
+    advice.reason = *weightiest_reason(kernel);
     advice.line = line_of_reason(kernel);
     advice.remedy = remedy_for_running_whole(kernel);
     return advice;

@@ -33,7 +33,7 @@ static void warn_of_fallback(gs_kernel_list launched) {
       worst = *kernel;
   if (worst)
     gs_warn("some work ran on one of %d devices (%s: %s); set GRIDSPLIT_REPORT=1 for the report",
-            gs_report.device_count, gs_kernel_name(worst), worst->reason.text);
+            gs_report.device_count, gs_kernel_name(worst), worst->missed_reason.text);
 }
 
 void gs_output_write(void) {

@@ -92,7 +92,6 @@ static bool is_level_with_next(const profile *slabs, int i) {
 
 /// Looks closer at the slabs that are unlike both neighbours, where the work slopes or has an edge.
 static void refine(profile *fine, const profile *coarse, line along) {
-  start(fine);
   for (int i = 0; i < coarse->count; i++) {
     if (is_level_with_next(coarse, i - 1) || is_level_with_next(coarse, i))
       add_slab(fine, coarse->bounds[i + 1], coarse->before[i + 1] - coarse->before[i]);
@@ -129,7 +128,7 @@ static double largest_share(line along, const profile *slabs, const uint32_t *bo
 }
 
 static void divide(line along, uint32_t *bounds, int count) {
-  profile coarse, slabs;
+  profile coarse;
   divide_evenly(along, bounds, count);
   if (count == 1 || (uint32_t)count == along.length)
     return;
@@ -137,6 +136,7 @@ static void divide(line along, uint32_t *bounds, int count) {
   add_slabs(&coarse, along, along.length, count);
   if (largest_share(along, &coarse, bounds, count) <= tolerance * coarse.before[coarse.count])
     return;
+  profile slabs = {0};
   refine(&slabs, &coarse, along);
   uint32_t better[GS_MAX_DEVICES + 1] = {0};
   better[count] = along.length;

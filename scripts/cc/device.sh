@@ -94,10 +94,12 @@ make_ptx() {
 }
 
 assemble() {
-  local arch=$1 gpu
+  local arch=$1 gpu flags=("${ptxas_flags[@]}")
+  # A kernel and its partitioned copies are compiled side by side, to the same machine code.
+  [[ ${flags[*]} == *split-compile* ]] || flags+=(--split-compile=4)
   $dry_run || sed '\|^// gridsplit-|d' "$scratch/$arch.ptx" >"$scratch/$arch.bare.ptx"
   for gpu in ${binaries[$arch]}; do
-    run "$cuda/bin/ptxas" "-arch=sm_$gpu" "${ptxas_flags[@]}" "$scratch/$arch.bare.ptx" -o "$scratch/$arch.$gpu.cubin"
+    run "$cuda/bin/ptxas" "-arch=sm_$gpu" "${flags[@]}" "$scratch/$arch.bare.ptx" -o "$scratch/$arch.$gpu.cubin"
   done
 }
 

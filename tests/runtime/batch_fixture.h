@@ -74,6 +74,12 @@ protected:
     gs_devices.instructions_per_second = speed;
   }
 
+  void renewContext() {
+    Program::TearDown();
+    functions.clear();
+    Program::SetUp();
+  }
+
   /// May change the settings, before there is a context.
   virtual void configure() {}
 

@@ -38,9 +38,9 @@ protected:
 
   uint64_t splitsInParallelBranches() {
     Twin source = noise(16 * width), spare = noise(16 * width);
-    std::vector<Twin> branches;
-    for (int i = 0; i < 4; i++)
-      branches.push_back(noise(source.size()));
+    std::vector<Twin> branches(4);
+    for (Twin &branch : branches)
+      branch = noise(source.size());
     float one = millisecondsOf([&] { stir(branches[0]); });
     auto frame = [&] {
       blur(spare, source);
@@ -99,9 +99,9 @@ TEST_F(Placing, OneChainStaysWhereItIs) {
 }
 
 TEST_F(Placing, RandomDependencesKeepStreamOrder) {
-  std::vector<Twin> cells;
-  for (unsigned i = 0; i < 6; i++)
-    cells.push_back(noise(width, i));
+  std::vector<Twin> cells(6);
+  for (unsigned i = 0; i < cells.size(); i++)
+    cells[i] = noise(width, i);
   Twin large = noise(64 * width), total = twin({0});
   gs_counters before = gs_report;
   unsigned seed = 1;

@@ -64,6 +64,14 @@ TEST_F(Rebinding, AWholeLaunchLeavesThePrimaryToo) {
   EXPECT_EQ(workers(32), std::vector{2});
 }
 
+TEST_F(Rebinding, TheReasonForAMissedSplitOutlastsLaterReasons) {
+  CUdeviceptr total = upload({0});
+  EXPECT_SAYS(run("swaps", linear(1024), total), "do not combine");
+  use({1});
+  EXPECT_SAYS(run("swaps", linear(1024), total), "there is one device");
+  EXPECT_SAYS(gs_report_kernel("swaps")->missed_reason.text, "do not combine");
+}
+
 TEST_F(Rebinding, AnInvalidListChangesNothing) {
   use({1, 2});
   const int devices[] = {0, 99};
@@ -91,9 +99,7 @@ TEST_F(Rebinding, WaitsForAHostFunctionWithoutBlocking) {
 
 TEST_F(Rebinding, OutlastsTheContext) {
   use({1, 3});
-  Program::TearDown();
-  functions.clear();
-  Program::SetUp();
+  renewContext();
   EXPECT_EQ(workers(), (std::vector{1, 3}));
 }
 

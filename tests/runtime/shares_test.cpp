@@ -14,9 +14,9 @@ protected:
     uint64_t total = blocksRun();
     work();
     total = blocksRun() - total;
-    std::vector<double> shares;
+    std::vector<double> shares(gs_report.device_count);
     for (int i = 0; i < gs_report.device_count; i++)
-      shares.push_back(1.0 * (gs_report.devices[i].blocks - before.devices[i].blocks) / total);
+      shares[i] = 1.0 * (gs_report.devices[i].blocks - before.devices[i].blocks) / total;
     return shares;
   }
 

@@ -16,7 +16,7 @@ static struct {
   gs_loop *value;
 } *members;
 
-static struct {
+static struct present_loop {
   uint64_t anchor; ///< The shapes of the batch that ends a turn.
   gs_loop *loop;
   gs_turn turn, total;
@@ -88,7 +88,7 @@ static uint64_t tally(const gs_batch *batch) {
 
 static void anchor_at(const gs_batch *batch, uint64_t shapes) {
   hmfree(present.buffers);
-  present = (__typeof__(present)){.anchor = shapes};
+  present = (struct present_loop){.anchor = shapes};
   GS_EACH (task, batch->tasks)
     if (task->kernel && !present.loop)
       present.loop = gs_loop_of(task);
@@ -132,6 +132,6 @@ gs_loop *gs_loops_observe(const gs_batch *batch, gs_turn *turn) {
 void gs_loops_close(void) {
   hmfree(members);
   hmfree(present.buffers);
-  present = (__typeof__(present)){0};
+  present = (struct present_loop){0};
   loop_count = 0;
 }

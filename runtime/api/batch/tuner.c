@@ -17,7 +17,7 @@ static const double drift = 1.5;
 static const double ageing = 16;
 
 /// The timing of the present loop under its present tactic.
-static struct {
+static struct timing {
   gs_loop *loop; ///< NULL if none is being timed.
   int laps;
   gs_turn lap; ///< The turns since the last lap.
@@ -35,7 +35,7 @@ void gs_tuner_choose(gs_batch *batch) {
 
 static void start_timing(gs_loop *loop, gs_tactic tactic) {
   loop->tactic = tactic;
-  timing = (__typeof__(timing)){.loop = loop};
+  timing = (struct timing){.loop = loop};
 }
 
 static void stop_timing(void) {
