@@ -32,3 +32,6 @@ foreach(threads IN ITEMS 1 3)
 endforeach()
 gridsplit_test(schedule/reshuffled/placed ${CMAKE_CURRENT_BINARY_DIR}/reshuffled 4 1 400
   ENVIRONMENT GRIDSPLIT_DEVICES=emu:4 GRIDSPLIT_EMULATOR=check=1,work=counted,speeds=0.05:0.02)
+gridsplit_program(leaving cuda/leaving.cu FLAGS -arch=sm_90)
+gridsplit_test(schedule/leaving ${programs}/leaving.sh ${PROJECT_BINARY_DIR})
+gridsplit_test(gpu/schedule/leaving ${programs}/leaving.sh ${PROJECT_BINARY_DIR} gpu)

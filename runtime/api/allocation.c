@@ -46,14 +46,7 @@ static CUresult spread_out(void) {
   gs_devices_open_all();
   GS_TRY(gs_helpers_load());
   gs_links_test_neighbours();
-  if (was_spread)
-    return CUDA_SUCCESS;
-  gs_stream *stream = NULL;
-  gs_range range;
-  GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
-  for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);)
-    GS_TRY(gs_memory_restripe(stream, range));
-  return CUDA_SUCCESS;
+  return was_spread ? CUDA_SUCCESS : gs_memory_restripe_all();
 }
 
 static CUresult alloc_in_window(CUdeviceptr *address, size_t size) {
@@ -156,7 +149,7 @@ static CUresult leave_host_if_roomy(void) {
   if (gs_window_bytes_on_host() == 0 || !gs_is_tracking() ||
       gs_buffers_backing_bytes() > gs_capacity_when_crowded(0) / 4 * 3 || !gs_holds_are_over_now())
     return CUDA_SUCCESS;
-  GS_TRY(gs_memory_gather());
+  GS_TRY(gs_is_in_crew(0) ? gs_memory_gather() : gs_memory_restripe_all());
   gs_drop_host_copies();
   return CUDA_SUCCESS;
 }

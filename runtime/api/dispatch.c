@@ -138,10 +138,21 @@ static bool fits(const launch *work) {
   return bytes <= room && reached <= room * arrlenu(work->plan.split.parts);
 }
 
+static void plan_without_the_unfit(launch *work) {
+  gs_parts_job job = job_of(work);
+  if (!gs_leave_out_the_unfit(&job))
+    return;
+  work->request.answer = NULL;
+  work->request.weights = NULL;
+  plan_again(work);
+}
+
 static CUresult stream_unless_it_fits(launch *work) {
   if (!gs_is_crowded() || !gs_is_tracking() || fits(work) ||
       gs_tiling_obstacle(&work->request, &work->plan) || !gs_holds_are_over())
     return CUDA_SUCCESS;
+  if (!is_split(work))
+    plan_without_the_unfit(work);
   gs_parts_job job = job_of(work);
   GS_TRY(gs_stream_find(work->handle, &job.stream));
   work->was_streamed = true;
@@ -159,11 +170,8 @@ static CUresult try_split(launch *work) {
     gs_helpers_load();
     plan_again(work);
   }
-  if (is_split(work) && gs_leave_out_the_unfit(&job)) {
-    work->request.answer = NULL;
-    work->request.weights = NULL;
-    plan_again(work);
-  }
+  if (is_split(work))
+    plan_without_the_unfit(work);
   GS_TRY(stream_unless_it_fits(work));
   if (work->plan.needs_answer && !work->was_streamed) {
     inspect(work, job);
@@ -191,8 +199,14 @@ static CUresult try_split(launch *work) {
   return result;
 }
 
+/// Even with no split to come.
+static bool ends_the_rest(const launch *work) {
+  return gs_mode.kind == GS_RESTING && gs_mode.holds == 0 &&
+         (gs_is_crowded() || (work->plan.exact && !gs_is_in_crew(0))) && gs_holds_are_over();
+}
+
 static CUresult run_plan(launch *work) {
-  if (gs_is_crowded() && gs_mode.kind == GS_RESTING && gs_mode.holds == 0 && gs_holds_are_over())
+  if (ends_the_rest(work))
     GS_TRY(gs_mode_resume());
   if (is_split(work) && !may_set_up(work)) {
     work->request.obstacle = "a host function held up the preparations for a split";
@@ -209,6 +223,7 @@ static CUresult run_plan(launch *work) {
     return CUDA_SUCCESS;
   }
   work->kernel->uses_whole_crew = false;
+  gs_mode.has_run_blind |= !work->plan.exact && !work->request.is_coarse;
   const gs_part *whole = work->plan.split.parts;
   if (!work->plan.exact || !gs_is_tracking())
     return run_blind(work->handle, work->call, &whole->footprint);

@@ -11,9 +11,10 @@ typedef enum gs_mode_kind {
 
 typedef struct gs_mode_state {
   gs_mode_kind kind;
-  gs_message reason; ///< For GS_DIRECT, and for one device.
-  int holds;         ///< Library calls and stream captures in progress. Each keeps the rest going.
-  uint64_t rests;    ///< Counts the holds that there have been.
+  gs_message reason;  ///< For GS_DIRECT, and for one device.
+  int holds;          ///< Library calls and stream captures in progress. Each keeps the rest going.
+  uint64_t rests;     ///< Counts the holds that there have been.
+  bool has_run_blind; ///< Some kernel with unknown accesses has been launched.
   bool shows_all_devices;
 } gs_mode_state;
 

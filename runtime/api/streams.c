@@ -103,7 +103,7 @@ CUresult gs_api_event_record(CUstream handle, CUevent event, unsigned flags) {
 
 CUresult gs_api_event_finish(CUevent event, bool waits) {
   gs_unlock();
-  CUresult result = (waits ? gs_event_synchronize : gs_event_query)(event);
+  CUresult result = waits ? gs_event_synchronize(event) : gs_driver.cuEventQuery(event);
   gs_lock();
   GS_TRY(result);
   GS_TRY(gs_is_tracking() ? fault_among(UINT64_MAX) : CUDA_SUCCESS);

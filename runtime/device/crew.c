@@ -23,7 +23,7 @@ void gs_crew_muster(void) {
   for (int device = 0, member = 0, other = gs_crew.count; device < GS_MAX_DEVICES; device++)
     gs_crew.at[gs_is_in_crew(device) ? member++ : other++] = device;
   gs_crew.is_even = true;
-  GS_EACH_MEMBER(member) {
+  GS_EACH_MEMBER (member) {
     double speed = gs_crew.speeds[member] = gs_devices.at[gs_crew.at[member]].speed;
     gs_crew.power[member + 1] = gs_crew.power[member] + speed;
     gs_crew.is_even &= fabs(speed - gs_crew.speeds[0]) <= tolerance * speed;

@@ -24,7 +24,7 @@ CUresult gs_queue_wait(gs_queue queue, CUevent event) {
 }
 
 CUresult gs_event_query(CUevent event) {
-  return gs_driver.cuEventQuery(event);
+  return GS_BESIDE_CAPTURES(gs_driver.cuEventQuery(event));
 }
 
 CUresult gs_event_synchronize(CUevent event) {
@@ -53,7 +53,7 @@ CUresult gs_timer_record(gs_timer *timer, gs_queue queue) {
 
 CUresult gs_timer_seconds(gs_timer start, gs_timer end, double *seconds) {
   float milliseconds = 0;
-  GS_TRY(gs_driver.cuEventElapsedTime(&milliseconds, start.event, end.event));
+  GS_TRY(GS_BESIDE_CAPTURES(gs_driver.cuEventElapsedTime(&milliseconds, start.event, end.event)));
   *seconds = 1e-3 * milliseconds;
   return CUDA_SUCCESS;
 }

@@ -3,6 +3,16 @@
 
 #include "runtime/device/queue.h"
 
+/// Evaluates a call that would otherwise ruin a capture that is going on in any stream.
+#define GS_BESIDE_CAPTURES(call)                                                                   \
+  __extension__({                                                                                  \
+    CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;                                    \
+    gs_driver.cuThreadExchangeStreamCaptureMode(&mode_);                                           \
+    CUresult beside_ = (call);                                                                     \
+    gs_driver.cuThreadExchangeStreamCaptureMode(&mode_);                                           \
+    beside_;                                                                                       \
+  })
+
 /// Marks the queue's present end with an event from the device's pool.
 CUresult gs_queue_record(gs_queue queue, CUevent *event);
 CUresult gs_queue_wait(gs_queue queue, CUevent event);

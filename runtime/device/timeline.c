@@ -135,14 +135,10 @@ static void read_finished(device_clock *own) {
   hmfree(busy);
 }
 
-/// Asking about an event would otherwise ruin a capture that is going on in any stream.
 static CUresult catch_up(int device, bool needs_origin) {
-  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   GS_TRY(gs_device_use(device));
-  gs_driver.cuThreadExchangeStreamCaptureMode(&mode);
-  CUresult result = needs_origin ? find_origin(device) : CUDA_SUCCESS;
+  CUresult result = needs_origin ? GS_BESIDE_CAPTURES(find_origin(device)) : CUDA_SUCCESS;
   read_finished(&clocks[device]);
-  gs_driver.cuThreadExchangeStreamCaptureMode(&mode);
   return result;
 }
 

@@ -17,7 +17,27 @@ CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
   EMU_REQUIRE(!stream->capture, ILLEGAL_STATE);
   stream->capture = GS_NEW(emu_graph, 1);
   *stream->capture = (emu_graph){.id = ++last_id, .references = 1, .origin = stream};
+  stream->capture->is_global = mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
   return CUDA_SUCCESS;
+}
+
+static _Thread_local CUstreamCaptureMode threads_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  EMU_REQUIRE(mode && *mode <= CU_STREAM_CAPTURE_MODE_RELAXED, INVALID_VALUE);
+  CUstreamCaptureMode before = threads_mode;
+  threads_mode = *mode;
+  *mode = before;
+  return CUDA_SUCCESS;
+}
+
+CUresult emu_ruin_global_captures(void) {
+  bool ruins = false;
+  GS_EACH (stream, emu_streams)
+    if (threads_mode == CU_STREAM_CAPTURE_MODE_GLOBAL && (*stream)->capture &&
+        (*stream)->capture->is_global)
+      ruins = (*stream)->capture->is_ruined = true;
+  return ruins ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : CUDA_SUCCESS;
 }
 
 CUresult emu_capture_join(emu_stream *stream, uint64_t capture_id) {
@@ -42,7 +62,7 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
   GS_EACH (other, emu_streams)
     if ((*other)->capture == *graph)
       (*other)->capture = NULL;
-  return CUDA_SUCCESS;
+  return (*graph)->is_ruined ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
 }
 
 CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {

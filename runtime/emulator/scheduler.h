@@ -24,6 +24,7 @@ typedef struct CUgraph_st {
   int references;
   emu_task *tasks;
   struct CUstream_st *origin;
+  bool is_global, is_ruined;     ///< Of a capture.
   struct CUgraphNode_st **nodes; ///< Instead of tasks, if it was built node by node.
   emu_task *last_run;            ///< Of such an executable.
 } emu_graph;

@@ -259,6 +259,7 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
 static CUresult finish_event(CUevent event, bool waits) {
   EMU_ENTER();
   EMU_TRY(check_event(event));
+  EMU_TRY(emu_ruin_global_captures());
   return finish(event->record, event->context, waits);
 }
 

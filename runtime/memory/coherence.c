@@ -115,16 +115,24 @@ CUresult gs_memory_restripe(gs_stream *stream, gs_range range) {
   return CUDA_SUCCESS;
 }
 
+CUresult gs_memory_restripe_all(void) {
+  gs_stream *stream = NULL;
+  gs_range range;
+  GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
+  for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);)
+    GS_TRY(gs_memory_restripe(stream, range));
+  return CUDA_SUCCESS;
+}
+
 static CUresult hand_over_stripe(gs_stream *stream, gs_buffer *buffer, int member) {
   int heir = gs_crew.at[member];
   gs_map stripe =
       gs_stripe(0, (int64_t)(buffer->span.end - buffer->span.begin), member, gs_crew.count);
-  CUresult result = take_over(
-      stream, heir, buffer, gs_map_select(buffer->holders, stripe, gs_holders_if_outside_crew, 0));
-  if (result == CUDA_SUCCESS)
-    gs_map_update(&buffer->holders, stripe, gs_holders_keep_to_crew, heir);
+  // First, or making room could drop the crew's copy of a byte that is not being taken over.
+  gs_map_update(&buffer->holders, stripe, gs_holders_keep_to_crew, heir);
+  gs_map outside = gs_map_select(buffer->holders, stripe, gs_holders_if_outside_crew, 0);
   gs_map_free(&stripe);
-  return result;
+  return take_over(stream, heir, buffer, outside);
 }
 
 CUresult gs_memory_hand_over(void) {
@@ -132,8 +140,8 @@ CUresult gs_memory_hand_over(void) {
   gs_range range;
   GS_TRY(gs_stream_find(CU_STREAM_LEGACY, &stream));
   for (gs_span rest = gs_whole_window(); gs_next_range(&rest, &range);)
-    GS_EACH_MEMBER(member)
-  GS_TRY(GS_INSIST(hand_over_stripe(stream, range.buffer, member)));
+    GS_EACH_MEMBER (member)
+      GS_TRY(GS_INSIST(hand_over_stripe(stream, range.buffer, member)));
   return CUDA_SUCCESS;
 }
 

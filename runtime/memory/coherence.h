@@ -59,6 +59,7 @@ CUresult gs_memory_hand_over(void);
 
 /// Gives each member of the crew one contiguous stripe of the range.
 CUresult gs_memory_restripe(gs_stream *stream, gs_range range);
+CUresult gs_memory_restripe_all(void);
 
 /// Appends the uses of a command on `device` to the stb_ds array `*uses`.
 void gs_memory_add_uses(gs_use **uses, int device, const gs_footprint *footprint);

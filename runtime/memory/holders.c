@@ -70,6 +70,8 @@ gs_label gs_holders_if_outside_crew(gs_label old, int device) {
 }
 
 gs_label gs_holders_keep_to_crew(gs_label old, int device) {
+  if (gs_holders_if_outside_crew(old, device).devices)
+    return old;
   old.devices &= crew_and_store();
   if (!(crew_and_store() >> old.writer & 1))
     old.writer = old.devices ? __builtin_ctzll(old.devices) : device;

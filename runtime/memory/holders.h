@@ -28,7 +28,7 @@ gs_rule gs_holders_drop;
 gs_rule gs_holders_if_only;
 /// Selects the bytes that only devices outside the crew hold.
 gs_rule gs_holders_if_outside_crew;
-/// Those devices give up their copies. Bytes that are left with no home go to `device`.
+/// Those devices give up all other bytes. Bytes that are left with no home go to `device`.
 gs_rule gs_holders_keep_to_crew;
 
 /// These select one device for each byte. The first skips the bytes that `device` need not copy,

@@ -148,9 +148,25 @@ static void freeingBesideWideLaunches() {
   EXPECT(download(out, 64) == counting(50, 64) && download(before) == counting(0));
 }
 
+// The runtime's own questions about the first launches' times must not ruin the capture.
+static void aCaptureFollowsAWarmUp() {
+  unsigned *in = upload(counting(0)), *out = upload(Words(n));
+  cudaStream_t stream = newStream();
+  for (int launches = 1; launches <= 6; launches++) {
+    cudaGraph_t graph;
+    for (int i = 0; i < launches; i++)
+      launchReverse(in, out, 0, stream);
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int i = 0; i < 3; i++)
+      launchReverse(in, out, 0, stream);
+    CHECK(cudaStreamEndCapture(stream, &graph) || cudaGraphDestroy(graph));
+  }
+}
+
 int main(int argc, char **argv) {
   return runTests(argc, argv,
-                  {{"transitive", legacyOrderIsTransitive},
+                  {{"warm-up", aCaptureFollowsAWarmUp},
+                   {"transitive", legacyOrderIsTransitive},
                    {"blocked", aBlockedStreamHoldsNoOtherUp},
                    {"stale-range", twoStreamsNeedOneStaleRange},
                    {"callbacks", callbacksSeeTheirStream},

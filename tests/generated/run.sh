@@ -39,6 +39,6 @@ RANDOM=$seed
 count=$((1 + RANDOM % 5)) GRIDSPLIT_SPLIT=auto
 GRIDSPLIT_DEVICES=emu:$count
 changing=()
-((seed % 4 != 3)) || changing=("$count")
+((seed % 2 == 0)) || changing=("$count")
 expect_same_with "granule=4K,memory=$((8 + RANDOM % (8 << RANDOM % 6)))K" "${changing[@]}"
 expect_report "host_peak_bytes > 0"

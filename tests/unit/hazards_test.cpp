@@ -17,6 +17,7 @@ TEST(Hazards, FewCommandsAreAskedAbout) {
     return CUDA_ERROR_NOT_READY;
   };
   gs_driver.cuEventSynchronize = [](CUevent) { return CUDA_SUCCESS; };
+  gs_driver.cuThreadExchangeStreamCaptureMode = [](CUstreamCaptureMode *) { return CUDA_SUCCESS; };
   gs_hazards hazards{};
   // The test keeps a reference, so the made-up event is never recycled.
   gs_fence running = {1, nullptr, reinterpret_cast<CUevent>(&queries), 0, 1, UINT64_MAX};

@@ -21,14 +21,17 @@ typedef struct contents {
   char text[LARGEST_FILE + 1];
   const char *problem;
   bool exists;
+  struct timespec saved_at;
 } contents;
 
 static contents last;
+static uint64_t requests_at_last;
 
 static void read_contents(contents *file, const char *path) {
-  struct stat facts;
+  struct stat facts = {0};
   file->text[0] = 0;
   file->exists = stat(path, &facts) == 0;
+  file->saved_at = facts.st_mtim;
   file->problem = !file->exists ? (errno == ENOENT ? NULL : strerrordesc_np(errno))
                   : !S_ISREG(facts.st_mode) || facts.st_size > LARGEST_FILE
                       ? "it is not a plain file of at most 4 KiB"
@@ -47,6 +50,13 @@ static void read_contents(contents *file, const char *path) {
 
 static bool is_same(const contents *a, const contents *b) {
   return a->exists == b->exists && a->problem == b->problem && strcmp(a->text, b->text) == 0;
+}
+
+/// The same list counts when it is saved again after the program has given another.
+static bool is_news(const contents *file) {
+  return !is_same(file, &last) ||
+         (requests_at_last != gs_rebinding_requests() &&
+          memcmp(&file->saved_at, &last.saved_at, sizeof last.saved_at) != 0);
 }
 
 /// With no end of line, "0,1" may be the start of "0,1,2".
@@ -80,11 +90,16 @@ static void check_file(const char *path) {
   contents file;
   gs_message error;
   read_contents(&file, path);
-  if (is_same(&file, &last) || is_still_being_written(&file, path))
+  if (!is_news(&file)) {
+    last.saved_at = file.saved_at;
+    return;
+  }
+  if (is_still_being_written(&file, path))
     return;
   last = file;
   if (!obey(&file, &error))
     gs_warn("GRIDSPLIT_CONTROL: ignoring '%s': %s", path, error.text);
+  requests_at_last = gs_rebinding_requests();
 }
 
 void gs_control_poll(void) {

@@ -53,15 +53,15 @@ const double *gs_layout_weights(gs_kernel *kernel) {
 
 static void publish_speeds(const gs_balance *balance) {
   double unit = gs_crew.speeds[0] / balance->speeds[0];
-  GS_EACH_MEMBER(member)
-  gs_devices.at[gs_crew.at[member]].speed = unit * balance->speeds[member];
+  GS_EACH_MEMBER (member)
+    gs_devices.at[gs_crew.at[member]].speed = unit * balance->speeds[member];
   gs_crew_muster();
 }
 
 static double seconds_each(const gs_layout *layout) {
   double longest = 0;
-  GS_EACH_MEMBER(member)
-  longest = fmax(longest, layout->reading.seconds[member]);
+  GS_EACH_MEMBER (member)
+    longest = fmax(longest, layout->reading.seconds[member]);
   return longest / layout->sampled + noise_seconds;
 }
 
@@ -78,8 +78,8 @@ static double launches_of_rest(const gs_layout *layout) {
 
 static void judge(gs_layout *layout, const double *seconds) {
   gs_reading *reading = &layout->reading;
-  GS_EACH_MEMBER(member)
-  reading->seconds[member] = seconds[gs_crew.at[member]] - layout->sampled * start_seconds;
+  GS_EACH_MEMBER (member)
+    reading->seconds[member] = seconds[gs_crew.at[member]] - layout->sampled * start_seconds;
   // Slices share their memory, so one that starts early or late has more of it.
   reading->noise = layout->sampled * noise_seconds *
                    (gs_devices.are_emulated       ? 0.025

@@ -78,7 +78,7 @@ static bool move_pays(const whole_launch *work, int home, int other, double gain
 
 /// The member on which it would end first, if that is before `*end`; else `otherwise`.
 static int earliest_device(gs_readiness ready, double seconds, double *end, int otherwise) {
-  GS_EACH_MEMBER(member) {
+  GS_EACH_MEMBER (member) {
     double own = gs_timetable_end_on(gs_crew.at[member], ready, seconds);
     otherwise = own < *end ? gs_crew.at[member] : otherwise;
     *end = GS_MIN(*end, own);

@@ -10,7 +10,8 @@
 #include "support/array.h"
 
 static int wanted[GS_MAX_DEVICES], wanted_count;
-static bool is_behind;
+static bool is_behind, has_waited;
+static uint64_t requests;
 
 static bool is_wanted(int number) {
   for (int i = 0; i < wanted_count; i++)
@@ -34,8 +35,27 @@ static CUresult clear_the_idle(void) {
   return CUDA_SUCCESS;
 }
 
+/// A kernel with unknown accesses may be waiting for the host, so it gets one limited wait.
+static bool blind_work_has_ended(void) {
+  gs_fence **ends = NULL;
+  gs_backlog_flush();
+  if (!gs_mode.has_run_blind || !gs_is_tracking() || gs_devices.open_count <= 1)
+    return true;
+  bool has_ended = true;
+  gs_stream_ends(NULL, &ends);
+  GS_EACH (end, ends) {
+    has_ended = has_ended && (has_waited ? gs_fence_is_done(*end)
+                                         : gs_fence_wait_a_while(*end) != CUDA_ERROR_NOT_READY);
+    gs_fence_assign(end, NULL);
+  }
+  arrfree(ends);
+  gs_devices_leave();
+  has_waited = !has_ended;
+  return has_ended;
+}
+
 static bool may_wait(void) {
-  return gs_mode.holds == 0 && gs_holds_are_over_now();
+  return gs_mode.holds == 0 && gs_holds_are_over_now() && blind_work_has_ended();
 }
 
 /// After a failure the data is intact, but some of it may still be on a device that has left.
@@ -64,10 +84,15 @@ CUresult gs_rebind(const int *numbers, int count, gs_message *error) {
   for (wanted_count = 0; wanted_count < count; wanted_count++)
     wanted[wanted_count] = numbers[wanted_count];
   is_behind = true;
+  requests++;
   CUresult result = may_wait() ? apply() : CUDA_SUCCESS;
   if (result != CUDA_SUCCESS)
     gs_fail(error, "some data could not be handed over (%s)", gs_error_text(result));
   return result;
+}
+
+uint64_t gs_rebinding_requests(void) {
+  return requests;
 }
 
 void gs_rebinding_catch_up(void) {

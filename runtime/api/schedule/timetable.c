@@ -94,8 +94,8 @@ static double lag(void) {
 double gs_timetable_book(const gs_footprint *footprint, int device, gs_readiness ready,
                          double seconds) {
   double before = lag(), fastest = 0;
-  GS_EACH_MEMBER(member)
-  fastest = GS_MAX(fastest, gs_crew.speeds[member]);
+  GS_EACH_MEMBER (member)
+    fastest = GS_MAX(fastest, gs_crew.speeds[member]);
   gs_readiness end = {gs_timetable_end_on(device, ready, seconds), device,
                       ready.ideal_time + seconds / fastest};
   GS_EACH (area, footprint->areas) {
