@@ -376,3 +376,15 @@ const char *gs_access_pointer_name(const gs_summary *summary, const gs_access *a
   return access->pointer == GS_LOADED_POINTER ? "a loaded pointer"
                                               : summary->pointers[access->pointer].name;
 }
+
+bool gs_summary_polls(const gs_summary *summary) {
+  GS_EACH (watch, summary->accesses) {
+    bool polls = watch->kind == GS_WATCH && arrlen(watch->address.terms) == 0;
+    for (ptrdiff_t i = 0; polls && i < arrlen(summary->accesses); i++)
+      polls =
+          summary->accesses[i].pointer != watch->pointer || summary->accesses[i].kind < GS_WRITE;
+    if (polls)
+      return true;
+  }
+  return false;
+}

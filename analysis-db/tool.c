@@ -26,6 +26,8 @@ static bool explain(const char *text, gs_message *error) {
 }
 
 static bool seal(const char *path, const char *text, gs_message *error) {
+  if (!gs_starts_with(text, ".version ") && !strstr(text, "\n.version "))
+    return gs_fail(error, "it is not PTX");
   if (strstr(text, "\n" GS_SEAL_PREFIX))
     return gs_fail(error, "it is sealed already");
   FILE *file = fopen(path, "ae");
@@ -35,12 +37,15 @@ static bool seal(const char *path, const char *text, gs_message *error) {
 }
 
 int main(int argc, char **argv) {
+  if (argc == 2 && strcmp(argv[1], "--version") == 0)
+    return puts("gridsplit-db " GRIDSPLIT_VERSION) < 0;
   bool explaining = argc == 3 && strcmp(argv[1], "explain") == 0;
   if (!explaining && (argc != 3 || strcmp(argv[1], "seal") != 0)) {
+    bool was_asked = argc == 2 && strcmp(argv[1], "--help") == 0;
     fputs("usage: gridsplit-db explain FILE.json|FILE.ptx\n"
           "       gridsplit-db seal FILE.ptx\n",
-          stderr);
-    return 2;
+          was_asked ? stdout : stderr);
+    return was_asked ? 0 : 2;
   }
   gs_message error;
   char *text = gs_read_file(argv[2]);

@@ -49,6 +49,7 @@ static bool carries_stubs(LLVMModuleRef module) {
 }
 
 void gs_host_pass(LLVMModuleRef module) {
+  gs_shield_device_code(module);
   gs_redirect_managed_variables(module);
   announce_multi_gpu_calls(module);
   // Such an object defines CUDA's names itself, and must link without the runtime.

@@ -12,6 +12,9 @@ extern "C" {
 
 void gs_host_pass(LLVMModuleRef module);
 
+/// gridsplit-cc replaces the embedded device code by more, so ASan must not fence it in.
+void gs_shield_device_code(LLVMModuleRef module);
+
 /// Makes the host's uses of each managed variable ask the runtime where it is.
 void gs_redirect_managed_variables(LLVMModuleRef module);
 

@@ -2,10 +2,11 @@
 #include "passes/footprints.h"
 #include "passes/kernel_module.h"
 #include "passes/passes.h"
+#include "passes/source_names.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Support/JSON.h>
@@ -66,8 +67,8 @@ void refuse(json_t *summary, const Function &kernel, const Refusal &refusal) {
       OptimizationRemarkMissed(remarkPass, refusal.name,
                                location ? DiagnosticLocation(location) : kernel.getSubprogram(),
                                &kernel.getEntryBlock())
-      << "kernel '" << demangle(kernel.getName()) << "' runs on one device: " << refusal.cause
-      << "; " << refusal.advice);
+      << "kernel '" << sourceNameOf(kernel) << "' runs on one device: " << refusal.cause << "; "
+      << refusal.advice);
 }
 
 std::string explanationOf(json_t *summary) {
@@ -88,13 +89,13 @@ void accept(json_t *summary, const Function &kernel) {
   if (json_is_true(json_object_get(summary, "over_budget"))) {
     json_object_set_new(summary, "advice", toJson(simplify));
     context.diagnose(OptimizationRemarkMissed(remarkPass, "OverBudget", &kernel)
-                     << "kernel '" << demangle(kernel.getName())
+                     << "kernel '" << sourceNameOf(kernel)
                      << "' may move more data than it needs: its analysis ran out of budget; "
                      << simplify);
   }
   OptimizationRemark remark(remarkPass, "Summarised", &kernel);
   if (remark.isEnabled())
-    context.diagnose(remark << "kernel '" << demangle(kernel.getName()) << "' "
+    context.diagnose(remark << "kernel '" << sourceNameOf(kernel) << "' "
                             << explanationOf(summary));
 }
 
@@ -135,7 +136,7 @@ json_t *summarise(const Function &kernel, ShapeCache &cache) {
   const DISubprogram *source = kernel.getSubprogram();
   json_t *summary = json_pack(
       "{so so ss so si sn sn sb sb sb so so so}", "name", toJson(kernel.getName()), "source_name",
-      toJson(demangle(kernel.getName())), "fingerprint", fingerprint(kernel).c_str(), "file",
+      toJson(sourceNameOf(kernel)), "fingerprint", fingerprint(kernel).c_str(), "file",
       toJson(source ? source->getFilename() : kernel.getParent()->getSourceFileName()), "line",
       source ? source->getLine() : 0, "refusal", "advice", "reaches_anything",
       effects.reachesAnything, "translates", effects.usesPointerValues, "depends_on_timing",
@@ -170,7 +171,10 @@ void analyze(Module &module, StringRef path) {
   json_t *kernels = json_array();
   ShapeCache cache;
   for (const Function &function : module)
-    if (isKernel(function))
+    if (isKernel(function) && !isASCII(function.getName()))
+      module.getContext().emitError("gridsplit: PTX cannot name the kernel '" +
+                                    sourceNameOf(function) + "': use ASCII letters");
+    else if (isKernel(function))
       json_array_append_new(kernels, summarise(function, cache));
   CString text = own(gs_database_write(kernels));
 

@@ -2,9 +2,9 @@
 
 #include "host-transform/host_pass.h"
 #include "passes/known_calls.h"
+#include "passes/source_names.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 
@@ -25,7 +25,8 @@ bool isFixedTable(const GlobalVariable &variable) {
 
 /// What to change, by the refusal's name.
 const StringMap<const char *> advice = {
-    {"AtomicResult", "give each block its own counter, or take the result in a later kernel"},
+    {"AtomicResult", "give each block its own counter, take the result in a later kernel, or use "
+                     "atomicAdd, atomicMin or atomicMax in place of a loop of atomicCAS"},
     {"Cluster", "launch it without clusters"},
     {"DeviceFence", "end the kernel at the fence, and do the rest in a second one"},
     {"LargeArguments", "pass the large argument in device or constant memory"},
@@ -218,7 +219,7 @@ private:
 
   void addVariable(const GlobalVariable &variable, const Access &access) {
     uint64_t size = access.instruction->getDataLayout().getTypeAllocSize(variable.getValueType());
-    std::string name = "the module variable '" + demangle(variable.getName()) + "'";
+    std::string name = "the module variable '" + sourceNameOf(variable) + "'";
     if (variable.getSection() == GS_MANAGED_SECTION || variable.isDeclaration() ||
         size > GS_MAX_VARIABLE_BYTES)
       return refuse("VariableSize",

@@ -1,7 +1,7 @@
 #include "passes/known_calls.h"
+#include "passes/source_names.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/Regex.h>
@@ -72,7 +72,7 @@ std::string describeCallee(const CallBase &call) {
     return "printf";
   if (StringRef name = callee->getName(); name.consume_front("llvm.nvvm."))
     return "'" + name.str() + "'";
-  std::string name = "'" + demangle(callee->getName()) + "'";
+  std::string name = "'" + sourceNameOf(*callee) + "'";
   return callee->isDeclaration() ? name : "the recursive, weak or very large function " + name;
 }
 

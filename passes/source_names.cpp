@@ -1,5 +1,6 @@
 #include "passes/source_names.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/Regex.h>
@@ -40,6 +41,10 @@ std::string sourceName(const Value &value) {
   static const Regex promoted("^[^.]+(\\.i[0-9]*)*\\.[0-9]+$");
   bool isNamed = value.getName().contains(marker) || promoted.match(value.getName());
   return isNamed ? stem(value).str() : "";
+}
+
+std::string sourceNameOf(const GlobalValue &global) {
+  return demangle(global.getName().rsplit("__intern__").first.rsplit("__static__").first);
 }
 
 } // namespace gridsplit

@@ -9,6 +9,9 @@ namespace gridsplit {
 /// Call before those are optimised away.
 void keepSourceNames(llvm::Function &function);
 
+/// Demangled, and without the suffix that separate compilation gives a static.
+std::string sourceNameOf(const llvm::GlobalValue &global);
+
 /// Empty if the value has none.
 std::string sourceName(const llvm::Value &value);
 

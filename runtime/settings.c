@@ -1,5 +1,6 @@
 #include "runtime/settings.h"
 
+#include "support/array.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -117,8 +118,17 @@ static const char *path_in(const char *name, char storage[PATH_MAX + 1]) {
   return *path ? path : NULL;
 }
 
+/// Whoever writes one of these does not mean a file of that name.
+static bool is_yes_or_no(const char *text) {
+  static const char *const words[] = {"1", "on", "off", "true", "false", "yes", "no"};
+  for (size_t i = 0; i < GS_COUNT(words); i++)
+    if (strcmp(text, words[i]) == 0)
+      return true;
+  return false;
+}
+
 /// It is opened again and again, and the program may change its folder.
-static void read_control(gs_settings *settings) {
+static bool parse_control(gs_settings *settings, char *text) {
   static char storage[PATH_MAX + 1], absolute[2 * sizeof storage];
   char folder[PATH_MAX];
   const char *path = settings->control_path = path_in("GRIDSPLIT_CONTROL", storage);
@@ -126,6 +136,16 @@ static void read_control(gs_settings *settings) {
     snprintf(absolute, sizeof absolute, "%s/%s", folder, path);
     settings->control_path = absolute;
   }
+  return !is_yes_or_no(text);
+}
+
+static bool parse_report(gs_settings *settings, char *text) {
+  static char storage[PATH_MAX + 1];
+  int flag = 0;
+  bool is_flag = parse_int(text, 0, 1, &flag);
+  settings->report_table = is_flag && flag;
+  settings->report_path = is_flag ? NULL : path_in("GRIDSPLIT_REPORT", storage);
+  return is_flag || !is_yes_or_no(text);
 }
 
 static bool parse_trace(gs_settings *settings, char *text) {
@@ -133,7 +153,7 @@ static bool parse_trace(gs_settings *settings, char *text) {
   settings->trace_path = strcmp(text, "0") == 0 ? NULL : path_in("GRIDSPLIT_TRACE", storage);
   // A graph has no place for the events that time its commands.
   settings->batch_off |= settings->trace_path != NULL;
-  return strcmp(text, "1") != 0;
+  return !is_yes_or_no(text);
 }
 
 /// Each launch must be split, and be run at its call, to be checked.
@@ -146,50 +166,60 @@ static bool parse_verify(gs_settings *settings, char *text) {
   return ok;
 }
 
-static bool read_variable(gs_settings *settings, const char *name,
-                          bool (*parse)(gs_settings *, char *), const char *expected,
-                          gs_message *error) {
-  const char *value = getenv(name);
+/// In the order in which they are read.
+static const struct variable {
+  const char *name;
+  bool (*parse)(gs_settings *, char *);
+  const char *expected;
+} variables[] = {
+    {"GRIDSPLIT_DEVICES", parse_devices,
+     "all, distinct GPUs as in 0,2,3, slices:8x16, slices:16+48 or emu:4, with at most 64 devices"},
+    {"GRIDSPLIT_SHARES", parse_shares, "auto, or numbers from 1 to 1000 as in 1:3"},
+    {"GRIDSPLIT_SPLIT", parse_split, "auto, always or never"},
+    {"GRIDSPLIT_PEER", parse_peer, "auto or off"},
+    {"GRIDSPLIT_MEMORY", parse_memory, "a size from 1M to 16T, such as 12G"},
+    {"GRIDSPLIT_SPILL", parse_spill, "a size from 0 to 16T, such as 64G"},
+    {"GRIDSPLIT_BATCH", parse_batch, "auto or off"},
+    {"GRIDSPLIT_CONTROL", parse_control, "a path"},
+    {"GRIDSPLIT_REPORT", parse_report, "0, 1 or a path"},
+    {"GRIDSPLIT_TRACE", parse_trace, "a path"},
+    {"GRIDSPLIT_VERIFY", parse_verify, "0 or 1"},
+    {"GRIDSPLIT_HALO", parse_halo, "auto, or a number from 1 to 16"},
+};
+
+static bool read_variable(gs_settings *settings, struct variable variable, gs_message *error) {
+  const char *value = getenv(variable.name);
   char *copy = strdup(value ? value : "");
   if (!copy)
     return gs_fail(error, "out of memory");
   for (char *letter = copy; *letter; letter++)
     *letter = (char)tolower((unsigned char)*letter);
   char *text = gs_trim(copy);
-  bool ok = !*text || parse(settings, text);
+  bool ok = !*text || variable.parse(settings, text);
   free(copy);
-  return ok || gs_fail(error, "%s='%.100s' is not valid: expected %s", name, value, expected);
+  return ok || gs_fail(error, "%s='%.100s' is not valid: expected %s", variable.name, value,
+                       variable.expected);
 }
 
-static void read_report(gs_settings *settings) {
-  static char storage[PATH_MAX + 1];
-  const char *value = path_in("GRIDSPLIT_REPORT", storage);
-  int flag = 0;
-  if (parse_int(value, 0, 1, &flag))
-    settings->report_table = flag;
-  else
-    settings->report_path = value;
+/// `entry` is NAME=VALUE.
+static bool is_known(const char *entry) {
+  // The emulator's, the compiler's, and those that name an installation.
+  static const char *const others[] = {"GRIDSPLIT_EMULATOR=", "GRIDSPLIT_CC",    "GRIDSPLIT_CUDA",
+                                       "GRIDSPLIT_DIR=",      "GRIDSPLIT_HOME=", "GRIDSPLIT_ROOT=",
+                                       "GRIDSPLIT_VERSION="};
+  for (size_t i = 0; i < GS_COUNT(variables); i++)
+    if (gs_starts_with(entry, variables[i].name) && entry[strlen(variables[i].name)] == '=')
+      return true;
+  return gs_starts_with_any(entry, others, GS_COUNT(others));
 }
 
 bool gs_settings_read(gs_settings *settings, gs_message *error) {
   *settings = (gs_settings){.memory_cap = GS_NO_CAP, .spill_cap = GS_NO_CAP};
-  read_report(settings);
-  read_control(settings);
-  return read_variable(settings, "GRIDSPLIT_DEVICES", parse_devices,
-                       "all, distinct GPUs as in 0,2,3, slices:8x16, slices:16+48 or emu:4, with "
-                       "at most 64 devices",
-                       error) &&
-         read_variable(settings, "GRIDSPLIT_SHARES", parse_shares,
-                       "auto, or numbers from 1 to 1000 as in 1:3", error) &&
-         read_variable(settings, "GRIDSPLIT_SPLIT", parse_split, "auto, always or never", error) &&
-         read_variable(settings, "GRIDSPLIT_PEER", parse_peer, "auto or off", error) &&
-         read_variable(settings, "GRIDSPLIT_MEMORY", parse_memory,
-                       "a size from 1M to 16T, such as 12G", error) &&
-         read_variable(settings, "GRIDSPLIT_SPILL", parse_spill,
-                       "a size from 0 to 16T, such as 64G", error) &&
-         read_variable(settings, "GRIDSPLIT_BATCH", parse_batch, "auto or off", error) &&
-         read_variable(settings, "GRIDSPLIT_TRACE", parse_trace, "a path", error) &&
-         read_variable(settings, "GRIDSPLIT_VERIFY", parse_verify, "0 or 1", error) &&
-         read_variable(settings, "GRIDSPLIT_HALO", parse_halo, "auto, or a number from 1 to 16",
-                       error);
+  for (char **entry = environ; entry && *entry; entry++)
+    if (gs_starts_with(*entry, "GRIDSPLIT_") && !is_known(*entry))
+      gs_warn("ignoring %.*s: there is no such setting", (int)strcspn(*entry, "="), *entry);
+  for (size_t i = 0; i < GS_COUNT(variables); i++)
+    if (!read_variable(settings, variables[i], error))
+      return false;
+  return true;
 }

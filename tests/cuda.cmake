@@ -52,6 +52,12 @@ foreach(program IN ITEMS device_features runtime_api several_gpus streams thrust
 endforeach()
 gridsplit_program(several_gpus_with_peers cuda/several_gpus.cu FLAGS -DPEER_COPY)
 gridsplit_passes(cuda/streams "emulator;gpu" ${some_split} streams)
+gridsplit_passes(cuda/streams/raised-flag quick "'another stream' in kernels[-1]['reason']" streams raised-flag-alone)
+gridsplit_passes(cuda/streams/flag gpu ${some_split} streams flag-alone)
+foreach(seed RANGE 1 4)
+  gridsplit_test(cuda/streams/one-device/${seed} ${CMAKE_CURRENT_BINARY_DIR}/streams temporaries
+                 ENVIRONMENT GRIDSPLIT_DEVICES=emu:1 GRIDSPLIT_EMULATOR=seed=${seed})
+endforeach()
 gridsplit_test(gpu/cuda/streams/unsplit ${programs}/on_gpu.sh ${PROJECT_BINARY_DIR} env
                GRIDSPLIT_SPLIT=never ${CMAKE_CURRENT_BINARY_DIR}/streams transitive)
 gridsplit_passes(cuda/runtime_api "emulator;gpu" ${some_split} runtime_api)
@@ -69,7 +75,7 @@ gridsplit_passes(cuda/outside gpu "split_launches == launches - 2" outside)
 gridsplit_passes(cuda/spinning gpu "split_launches == launches - 1" outside spinning-alone)
 gridsplit_passes(cuda/entry-points gpu "split_launches == 2" outside entry-points-alone)
 
-foreach(way IN ITEMS make cmake commands by_hand)
+foreach(way IN ITEMS make cmake commands sanitizers by_hand)
   gridsplit_test(builds/${way} ${CMAKE_CURRENT_SOURCE_DIR}/builds/builds.sh ${PROJECT_BINARY_DIR}
                  ${GRIDSPLIT_CUDA} ${way})
 endforeach()

@@ -3,10 +3,13 @@
 add_library(at-exit MODULE faults/at_exit.c)
 target_link_libraries(at-exit PRIVATE gridsplit cuda-headers)
 gridsplit_program(persistent faults/persistent.cu)
+gridsplit_program(leapfrog faults/leapfrog.cu)
 set(sweep ${CMAKE_CURRENT_SOURCE_DIR}/faults/sweep.py ${PROJECT_BINARY_DIR})
 gridsplit_test(faults/sweep ${sweep} --calls 50)
 # Few of its calls are those that an eviction depends on, so it takes them all.
 gridsplit_test(faults/eviction ${sweep} short-reduction)
+# A refusal makes memory short in the middle of a group of launches.
+gridsplit_test(faults/deep-halos ${sweep} deep-halos --calls 80)
 
 set(machines ${CMAKE_CURRENT_SOURCE_DIR}/faults/machines.sh ${PROJECT_BINARY_DIR})
 gridsplit_test(faults/machines ${machines} emulator)

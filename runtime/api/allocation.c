@@ -14,23 +14,37 @@
 #include "runtime/submit/holds.h"
 #include "support/array.h"
 
-#include <pthread.h>
-
 enum { PITCH_ALIGNMENT = 512, MOST_SPARE_BUFFERS = 64 };
 
 /// Freed in stream order. That stream can reuse one at once; others must wait for the devices.
 typedef struct spare {
   gs_buffer *buffer;
-  CUstream handle;
-  pthread_t thread; ///< Tells per-thread streams apart.
+  CUstream handle; ///< NULL once the stream is gone.
+  uint64_t thread; ///< Tells per-thread streams apart.
 } spare;
 
 static spare *spares;
 
+/// Unlike a pthread_t, it is never given to a later thread.
+static uint64_t this_thread(void) {
+  static uint64_t count;
+  static _Thread_local uint64_t number;
+  return number = number ? number : ++count;
+}
+
+void gs_allocation_forget_stream(CUstream handle) {
+  GS_EACH (entry, spares)
+    if (entry->handle == handle)
+      entry->handle = NULL;
+}
+
+/// The plain program would not wait here, so this waits for nothing that may wait for the host.
 static CUresult free_spares(void) {
+  if (!spares || gs_mode.holds > 0 || !gs_holds_are_over_now())
+    return CUDA_SUCCESS;
   spare *batch = spares;
   spares = NULL;
-  CUresult result = batch ? gs_api_synchronize(NULL) : CUDA_SUCCESS;
+  CUresult result = gs_api_synchronize(NULL);
   GS_EACH (entry, batch)
     gs_buffer_free(entry->buffer);
   arrfree(batch);
@@ -51,7 +65,8 @@ static CUresult spread_out(void) {
 
 static CUresult alloc_in_window(CUdeviceptr *address, size_t size) {
   bool may_wait = gs_mode.holds == 0;
-  if (may_wait && (!gs_buffers_have_room(size) || gs_buffers_would_crowd(size)))
+  if (may_wait && spares && (!gs_buffers_have_room(size) || gs_buffers_would_crowd(size)) &&
+      gs_holds_are_over())
     GS_TRY(free_spares());
   if (may_wait && gs_buffers_have_room(size) && gs_buffers_would_crowd(size)) {
     GS_TRY(gs_backlog_flush());
@@ -99,7 +114,7 @@ CUresult gs_api_alloc_in_stream(CUstream handle, CUdeviceptr *address, size_t si
   if (gs_mode.kind == GS_DIRECT || gs_mode.holds > 0)
     return gs_driver.cuMemAllocAsync(address, size, handle);
   GS_EACH (entry, spares)
-    if (address && entry->handle == handle && pthread_equal(entry->thread, pthread_self()) &&
+    if (address && entry->handle == handle && entry->thread == this_thread() &&
         entry->buffer->span.end - entry->buffer->span.begin == size) {
       *address = entry->buffer->span.begin;
       arrdelswap(spares, entry - spares);
@@ -114,8 +129,8 @@ CUresult gs_api_free_in_stream(CUstream handle, CUdeviceptr address) {
   gs_buffer *buffer = allocation_at(address);
   if (!buffer)
     return CUDA_ERROR_INVALID_VALUE;
-  arrput(spares, ((spare){buffer, handle, pthread_self()}));
-  return arrlen(spares) > MOST_SPARE_BUFFERS && gs_mode.holds == 0 ? free_spares() : CUDA_SUCCESS;
+  arrput(spares, ((spare){buffer, handle, this_thread()}));
+  return arrlen(spares) > MOST_SPARE_BUFFERS ? free_spares() : CUDA_SUCCESS;
 }
 
 void gs_allocation_close(void) {
@@ -179,8 +194,7 @@ CUresult gs_api_address_range(CUdeviceptr *base, size_t *size, CUdeviceptr addre
 }
 
 CUresult gs_api_memory_info(size_t *free_bytes, size_t *total) {
-  if (gs_mode.holds == 0)
-    GS_TRY(free_spares());
+  GS_TRY(free_spares());
   GS_TRY(gs_driver.cuMemGetInfo(free_bytes, total));
   if (gs_mode.kind == GS_DIRECT)
     return CUDA_SUCCESS;

@@ -17,6 +17,8 @@ CUresult gs_api_release_host(CUresult (*release)(void *), void *memory);
 
 CUresult gs_api_alloc_in_stream(CUstream handle, CUdeviceptr *address, size_t size);
 CUresult gs_api_free_in_stream(CUstream handle, CUdeviceptr address);
+/// Call before a stream is destroyed, since a new one may get its handle.
+void gs_allocation_forget_stream(CUstream handle);
 
 /// Frees everything. No work may be queued.
 void gs_allocation_close(void);

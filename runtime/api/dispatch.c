@@ -151,6 +151,9 @@ static CUresult stream_unless_it_fits(launch *work) {
   if (!gs_is_crowded() || !gs_is_tracking() || fits(work) ||
       gs_tiling_obstacle(&work->request, &work->plan) || !gs_holds_are_over())
     return CUDA_SUCCESS;
+  // Parts with deep halos overlap, and tiles would run those blocks twice on the same data.
+  if (work->request.given)
+    plan_again(work);
   if (!is_split(work))
     plan_without_the_unfit(work);
   gs_parts_job job = job_of(work);

@@ -14,15 +14,19 @@ static CUresult begin_host_function(gs_visible *visible, CUstream handle) {
   return gs_visible_begin_blocking(visible, handle);
 }
 
+CUresult gs_hold_behind(CUstream handle) {
+  gs_stream *stream = NULL;
+  if (gs_mode.kind != GS_RESTING || gs_mode.holds > 0)
+    return CUDA_SUCCESS;
+  GS_TRY(gs_stream_find(handle, &stream));
+  gs_lane_advance(stream->lanes[0]);
+  return gs_holds_add(stream->lanes[0]);
+}
+
 static CUresult end_host_function(gs_visible *visible, CUresult result) {
   GS_TRY(gs_visible_end(visible, result));
-  gs_stream *stream = visible->stream;
-  // To end a rest is to wait for the device, so that too must know what is pending.
-  if (gs_mode.kind == GS_RESTING && gs_mode.holds == 0) {
-    GS_TRY(gs_stream_find(visible->queue.stream, &stream));
-    gs_lane_advance(stream->lanes[0]);
-  }
-  return stream ? gs_holds_add(stream->lanes[0]) : CUDA_SUCCESS;
+  return visible->stream ? gs_holds_add(visible->stream->lanes[0])
+                         : gs_hold_behind(visible->queue.stream);
 }
 
 CUresult gs_api_host_function(CUstream handle, CUhostFn function, void *data) {

@@ -2,9 +2,11 @@
 
 #include "runtime/api/batch/backlog.h"
 #include "runtime/api/dispatch.h"
+#include "runtime/api/host_functions.h"
 #include "runtime/api/session.h"
 #include "runtime/api/streams.h"
 #include "runtime/plan/plan.h"
+#include "runtime/submit/holds.h"
 #include "support/array.h"
 
 #include <stddef.h>
@@ -75,6 +77,21 @@ static bool is_invisible(const gs_launch *request) {
   return !gs_pointer_outside_window(summary, request->arguments);
 }
 
+/// Tracking would make whoever raises the flag wait for the kernel, so the driver alone orders
+/// them.
+static CUresult run_polling(CUstream handle, const gs_kernel_call *call, gs_kernel *kernel,
+                            gs_launch request) {
+  request.obstacle = "it polls a flag that another stream may write";
+  if (gs_is_tracking())
+    gs_holds_prepare();
+  gs_devices_leave();
+  GS_TRY(gs_mode_hold());
+  CUresult result = gs_dispatch(handle, call, kernel, &request, &(gs_outcome){0}, NULL);
+  gs_mode_release();
+  GS_TRY(result);
+  return gs_hold_behind(handle);
+}
+
 CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
   gs_kernel *kernel = gs_kernel_of(call->function);
   if (gs_mode.kind == GS_DIRECT || (gs_devices.count == 1 && !gs_is_tracking() && !gs_is_crowded()))
@@ -85,6 +102,8 @@ CUresult gs_api_launch(CUstream handle, const gs_kernel_call *call) {
   const char *arguments =
       summary && has_valid_shape(call, kernel) ? pack_arguments(call, summary, storage) : NULL;
   gs_launch request = gs_describe_launch(call, kernel, arguments);
+  if (kernel->polls)
+    return run_polling(handle, call, kernel, request);
   // The driver must judge a new shape at once, since only this call can return its error.
   bool is_accepted = was_accepted(kernel, shape_of(call));
   if (is_accepted && gs_backlog_is_open() && is_invisible(&request))

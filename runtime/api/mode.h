@@ -24,7 +24,8 @@ static inline bool gs_is_tracking(void) {
   return gs_mode.kind == GS_TRACKING;
 }
 
-/// Gathers all data on the primary, where it stays at least until gs_mode_release.
+/// Gathers all data on the primary, where it stays at least until gs_mode_release. The program's
+/// context must be current.
 CUresult gs_mode_hold(void);
 void gs_mode_release(void);
 

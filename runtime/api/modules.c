@@ -166,6 +166,7 @@ static bool attach_summary(gs_kernel *kernel, CUfunction function, const gs_summ
   GS_EACH (field, summary->variables)
     arrput(kernel->variables, variable_of(kernel->module, field));
   kernel->summary = summary;
+  kernel->polls = gs_summary_polls(summary);
   kernel->seconds_a_part = GS_USUAL_SECONDS_A_PART;
   gs_report_name(kernel->record, summary);
   kernel->max_threads = gs_function_max_threads(function);

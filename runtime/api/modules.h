@@ -21,6 +21,7 @@ typedef struct gs_kernel {
   gs_message obstacle;       ///< Empty, or why it cannot be split whatever the summary says.
   gs_function part;
   int max_threads;
+  bool polls;               ///< See gs_summary_polls.
   gs_block_shape *accepted; ///< Those that the driver has launched it with.
   ptrdiff_t pauses_at; ///< The length of batch after which the program last did other work; or 0.
   gs_variable **variables; ///< Its module's, one for each use in the summary.

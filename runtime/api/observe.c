@@ -36,7 +36,8 @@ void gs_observe_open(void) {
 void gs_observe_names(const char *notes) {
   gs_database database = {0};
   gs_message ignored;
-  if (!gs_report.is_observed || !notes || !gs_carrier_read(&database, notes, &ignored))
+  if (!(gs_report.is_observed || gs_report.is_verified) || !notes ||
+      !gs_carrier_read(&database, notes, &ignored))
     return;
   GS_EACH (summary, database.kernels)
     gs_report_name(gs_report_kernel(summary->name), summary);

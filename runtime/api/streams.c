@@ -1,5 +1,6 @@
 #include "runtime/api/streams.h"
 
+#include "runtime/api/allocation.h"
 #include "runtime/api/batch/backlog.h"
 #include "runtime/api/schedule/timetable.h"
 #include "runtime/api/session.h"
@@ -64,6 +65,7 @@ CUresult gs_api_stream_query(CUstream handle) {
 }
 
 CUresult gs_api_stream_destroy(CUstream handle) {
+  gs_allocation_forget_stream(handle);
   if (handle != CU_STREAM_LEGACY)
     gs_stream_forget(handle);
   GS_TRY(gs_legacy_remove(handle));

@@ -44,6 +44,9 @@ static const struct {
 };
 
 static const char *remedy_for_running_whole(const gs_kernel_record *kernel) {
+  if (kernel->advice && kernel->file && strstr(kernel->file, "/cccl/"))
+    return "it is a kernel of Thrust or CUB: call it less often, or write that step as a kernel of "
+           "your own";
   for (size_t i = 0; i < GS_COUNT(remedies); i++)
     if (strstr(weightiest_reason(kernel)->text, remedies[i].words))
       return remedies[i].remedy;

@@ -6,21 +6,57 @@
 #include "support/array.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool wants_table;
 static FILE *json_file;
 static pid_t owner;
 
+/// False if it is a plain file that is being written already.
+static bool claim(int file) {
+  struct stat facts;
+  if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
+    return true;
+  if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return false;
+  (void)!ftruncate(file, 0);
+  return true;
+}
+
+/// The processes of a job share their settings. The later ones add their number to the path.
+static int create(const char *setting, const char *path, gs_message *error) {
+  char own[PATH_MAX + 16];
+  int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (file >= 0 && !claim(file)) {
+    close(file);
+    snprintf(own, sizeof own, "%s.%d", path, owner);
+    gs_warn("%s: '%s' is in use, so this process writes '%s'", setting, path, own);
+    return create(setting, own, error);
+  }
+  if (file < 0)
+    gs_fail(error, "%s: cannot write '%s': %s", setting, path, strerror(errno));
+  return file;
+}
+
 bool gs_output_open(const gs_settings *settings, gs_message *error) {
   owner = getpid();
   wants_table = settings->report_table;
-  if (settings->report_path && !(json_file = fopen(settings->report_path, "we")))
-    return gs_fail(error, "GRIDSPLIT_REPORT: cannot write '%s': %s", settings->report_path,
-                   strerror(errno));
-  if (settings->trace_path && !gs_trace_open(settings->trace_path, error))
-    return false;
+  int file = -1;
+  if (settings->report_path) {
+    if ((file = create("GRIDSPLIT_REPORT", settings->report_path, error)) < 0)
+      return false;
+    json_file = fdopen(file, "w");
+  }
+  if (settings->trace_path) {
+    if ((file = create("GRIDSPLIT_TRACE", settings->trace_path, error)) < 0)
+      return false;
+    gs_trace_open(file);
+  }
   gs_report.is_observed = wants_table || json_file || gs_is_tracing;
   gs_report.is_verified = settings->verify;
   return true;

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /// Such as "0-3,6".
 static gs_message list_of(uint64_t devices) {
@@ -28,6 +29,21 @@ static gs_message place_of(const gs_kernel_record *kernel, int line) {
   return place;
 }
 
+/// A long name loses its template arguments.
+static gs_message short_name_of(const gs_kernel_record *kernel) {
+  enum { LONGEST_WHOLE = 120 };
+  const char *name = gs_kernel_name(kernel);
+  bool is_long = strlen(name) > LONGEST_WHOLE;
+  gs_message shown = {""};
+  for (int depth = 0, length = 0; *name && length < (int)sizeof shown.text - 1; name++) {
+    depth -= depth > 0 && *name == '>';
+    if (depth == 0 || !is_long)
+      shown.text[length++] = *name;
+    depth += *name == '<';
+  }
+  return shown;
+}
+
 static void print_kernel(const gs_kernel_record *kernel) {
   char time[32] = "-", cut[48] = "whole";
   const int *along = kernel->split.cut;
@@ -39,7 +55,7 @@ static void print_kernel(const gs_kernel_record *kernel) {
   gs_warn_more("%9" PRIu64 " %9" PRIu64 " %11s %13" PRIu64 "  %-7s %-8s %s%s", kernel->launches,
                kernel->split_launches, time, kernel->moved_bytes, cut,
                list_of(kernel->split_launches ? kernel->split.devices : kernel->devices).text,
-               gs_kernel_name(kernel), place_of(kernel, kernel->line).text);
+               short_name_of(kernel).text, place_of(kernel, kernel->line).text);
   if (gs_kernel_reason(kernel))
     gs_warn_more("%9s ran whole: %s", "", gs_kernel_reason(kernel));
 }
@@ -66,9 +82,9 @@ static void print_advice(gs_advice advice) {
     gs_warn_more("change first: nothing; no kernel loses much by running whole or moving data");
     return;
   }
-  gs_warn_more("change first: %s%s loses an estimated %.4g ms by %s", gs_kernel_name(advice.kernel),
-               place_of(advice.kernel, advice.line).text, 1e3 * advice.lost_seconds,
-               advice.runs_whole ? "running whole" : "moving data");
+  gs_warn_more("change first: %s%s loses an estimated %.4g ms by %s",
+               short_name_of(advice.kernel).text, place_of(advice.kernel, advice.line).text,
+               1e3 * advice.lost_seconds, advice.runs_whole ? "running whole" : "moving data");
   gs_warn_more("  because: %s", advice.reason.text);
   gs_warn_more("  remedy: %s", advice.remedy);
 }

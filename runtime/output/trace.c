@@ -5,7 +5,6 @@
 #include "support/array_values.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -69,12 +68,11 @@ static json_t *process_naming(int device) {
   return naming("process_name", device, process_of(device), gs_json_text(name));
 }
 
-bool gs_trace_open(const char *path, gs_message *error) {
-  if ((file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
-    return gs_fail(error, "GRIDSPLIT_TRACE: cannot write '%s': %s", path, strerror(errno));
+void gs_trace_open(int descriptor) {
+  file = descriptor;
   add_event("[\n", process_naming(GS_TRACE_HOST));
   flush();
-  return gs_is_tracing = true;
+  gs_is_tracing = true;
 }
 
 static track *track_of(int device, uint64_t key) {

@@ -22,7 +22,7 @@ typedef struct gs_activity {
 
 extern bool gs_is_tracing;
 
-bool gs_trace_open(const char *path, gs_message *error);
+void gs_trace_open(int descriptor);
 
 /// `track` is any number that stands for one stream or thread. Its slices must come in order. One
 /// that took no time is left out.

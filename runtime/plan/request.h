@@ -52,7 +52,10 @@ typedef struct gs_launch {
   const char *obstacle; ///< A reason to run whole that the summary does not give; or NULL.
   bool is_visible;      ///< It has effects that no footprint covers.
   bool always_split;
-  bool gathers_again;    ///< A library is in use, and its next call would undo the split.
+  bool gathers_again; ///< A library is in use, and its next call would undo the split.
+  bool runs_beside;   ///< It is to run whole, on a device that is idle while others are busy.
+  bool follows_data;  ///< If it runs whole, it may do so wherever its data is.
+  bool may_inspect;
   double seconds_a_part; ///< What planning each part of a split has been taking.
   const gs_lull *lull;
   int fewest_devices; ///< What recent launches wanted. With fewer, the data would swing to and fro.
@@ -64,12 +67,9 @@ typedef struct gs_launch {
   /// The seconds that this kernel has lost by running whole; or minus those lost by splitting.
   double credit;
   gs_history history;
-  const double *weights; ///< Of the crew's shares, if those have been balanced; or NULL.
-  bool runs_beside;      ///< It is to run whole, on a device that is idle while others are busy.
-  bool follows_data;     ///< If it runs whole, it may do so wherever its data is.
+  const double *weights;      ///< Of the crew's shares, if those have been balanced; or NULL.
   uint64_t variables_version; ///< Grows when a variable that it only reads may have changed.
   const gs_answer *answer;    ///< One that still holds; or NULL.
-  bool may_inspect;
   /// The plan of an equal launch, made with the same buffers; or NULL.
   const struct gs_plan *recalled;
   const struct gs_plan *given; ///< One that is to be taken as it is; or NULL.

@@ -69,12 +69,21 @@ static void free_stream(gs_stream *stream) {
   free(stream);
 }
 
+static void follow(gs_lane *lane, const gs_lane *side) {
+  if (side && side->end && gs_lane_wait(lane, side->end) != CUDA_SUCCESS)
+    gs_fence_finish(side->end);
+}
+
 void gs_stream_forget(CUstream handle) {
   gs_stream *stream = hmget(streams, handle);
   if (!stream)
     return;
   // Its work goes on, and the driver's own waits for the real stream must cover all of it.
   gs_stream_join(stream);
+  GS_EACH_DEVICE (device) {
+    follow(stream->lanes[0], stream->outgoing[device]);
+    follow(stream->lanes[0], stream->incoming[device]);
+  }
   free_stream(stream);
   (void)hmdel(streams, handle);
 }

@@ -71,12 +71,12 @@ compile_cuda() {
   fi
   # A file with no kernels and no variables registers nothing, and has no such section.
   if $dry_run || "$llvm/llvm-readelf" -SW "$scratch/host.o" | grep -F " $section " >/dev/null; then
-    
     run objcopy --update-section "$section=$scratch/payload" "$scratch/host.o"
   fi
-  # NVIDIA's tools must not take the payload for one of theirs.
+  # NVIDIA's tools must not take the payload for one of theirs. gcc's TSan watches the plain calls alone.
   run objcopy --rename-section "__nv_relfatbin=$bitcode_section" --rename-section .nv_fatbin=.gridsplit_bundle \
-    --rename-section .nvFatBinSegment=.gridsplit_wrapper "$scratch/host.o" "$object"
+    --rename-section .nvFatBinSegment=.gridsplit_wrapper --redefine-sym __tsan_memcpy=memcpy \
+    --redefine-sym __tsan_memmove=memmove --redefine-sym __tsan_memset=memset "$scratch/host.o" "$object"
 }
 
 # compile_plain SOURCE FLAGS...

@@ -284,6 +284,7 @@ check_inputs() {
     files=$((files + 1))
     [[ -z $(language_of "$operand") ]] || sources+=("$operand")
   done
+  [[ $given_output != ?*/* || -d ${given_output%/*} ]] || $dry_run || die "no such folder: '${given_output%/*}'"
   ((files)) || die "no input files (see --help)"
   [[ $goal == @(program|archive|device-link) ]] || ((${#sources[@]})) || die "no source files"
 }

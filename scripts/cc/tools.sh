@@ -19,7 +19,8 @@ check_llvm() {
     [[ -x $llvm/$tool ]] || die "gridsplit needs LLVM 22, and there is no '$llvm/$tool'. $remedy"
   done
   # Starting clang would add to every compilation, and its own folder is named for its version.
-  [[ ! -d $llvm/../lib/clang/22 ]] || return 0
+  found=$(realpath "$llvm/clang")
+  [[ ! -d ${found%/*}/../lib/clang/22 || $found != *22* ]] || return 0
   found=$("$llvm/clang" -dumpversion)
   [[ $found == 22.* ]] || die "gridsplit needs LLVM 22, but '$llvm' has LLVM $found. $remedy"
 }

@@ -56,6 +56,14 @@ with_commands() {
   expect_said stderr "opens ./plugin.so at run time"
 }
 
+with_sanitizers() {
+  for sanitizer in address thread; do
+    gridsplit-cc -Xcompiler -fsanitize=$sanitizer "$root/samples/heat/heat.cu" -o heat
+    # TSan leaves little room for address windows.
+    GRIDSPLIT_MEMORY=64M GRIDSPLIT_SPILL=64M expect_split ./heat 20
+  done
+}
+
 with_by_hand() {
   make -s -C "$root/samples/heat" GRIDSPLIT="$build" OUT="$scratch/heat" CUDA="$cuda" EMULATOR=1
   expect_split "$scratch/heat/heat" 20

@@ -135,6 +135,8 @@ with_other_tools() {
   done
   expect_refusal "gridsplit needs LLVM 22" cmake -S "$root" -B out -DLLVM_CONFIG="$scratch/llvm/llvm-config"
   GRIDSPLIT_CC_LLVM=llvm expect_refusal "needs LLVM 22, but 'llvm' has LLVM 19.1.7" "$cc" "$samples/heat/heat.cu"
+  mkdir -p usr/bin usr/lib/clang/22 && ln -s "$PWD"/llvm/* usr/bin
+  GRIDSPLIT_CC_LLVM=usr/bin expect_refusal "has LLVM 19.1.7" "$cc" "$samples/heat/heat.cu"
   GRIDSPLIT_CC_LLVM=none expect_refusal "there is no 'none/clang'" "$cc" "$samples/heat/heat.cu"
   # To the plugin, this looks like a tool that has an LLVM of its own.
   echo 'void LLVMContextCreate(void) {}' | gcc -shared -x c - -Wl,--default-symver -o other.so

@@ -22,6 +22,10 @@ template <typename Real> __global__ void sum(const unsigned *in, Real *out) {
     atomicAdd(&out[i % 2], 1 / Real(in[i]));
 }
 
+__global__ void addTenths(float *out) {
+  atomicAdd(out, 0.1F);
+}
+
 __global__ void lastWins(unsigned *out) {
   out[threadIdx.x] = gridDim.x - 1 - blockIdx.x;
 }
@@ -63,6 +67,18 @@ template <typename Real> static void sums() {
   sum<<<blocks, 64>>>(spread(1), out);
   CHECK(cudaMemcpy(found, out, sizeof found, cudaMemcpyDeviceToHost));
   EXPECT(found[0] + found[1] > 9.09 && found[0] + found[1] < 9.1);
+}
+
+static void longSum() {
+  addTenths<<<512, 256>>>(reinterpret_cast<float *>(upload({0})));
+  CHECK(cudaDeviceSynchronize());
+}
+
+static void startsAnother() {
+  bounce(300);
+  if (fork() == 0)
+    execl("/proc/self/exe", "seen", "variable", nullptr);
+  EXPECT(wait(nullptr) > 0);
 }
 
 static void unordered() {
@@ -130,6 +146,8 @@ int main(int argc, char **argv) {
                    {"floats", sums<float>},
                    {"doubles", sums<double>},
                    {"unordered-alone", unordered},
+                   {"long-sum-alone", longSum},
+                   {"parent-alone", startsAnother},
                    {"gathers-alone", gathers},
                    {"names-alone", names},
                    {"unfinished-alone", [] { bounce(1000); }},

@@ -222,6 +222,24 @@ static void reuseAlone() {
   }
 }
 
+static __global__ void triple(unsigned *cells) {
+  cells[blockIdx.x * blockDim.x + threadIdx.x] *= 3;
+}
+
+// Its spills are still on their way when the stream goes.
+static void shortLivedStreams() {
+  size_t count = blocksFor(wordsInAll(1.7)) * 256;
+  unsigned *cells = upload(Words(count, 1));
+  for (int round = 0; round < 12; round++) {
+    cudaStream_t stream;
+    CHECK(cudaStreamCreate(&stream));
+    triple<<<blocksFor(count), 256, 0, stream>>>(cells);
+    CHECK(cudaStreamSynchronize(stream) || cudaStreamDestroy(stream) || cudaDeviceSynchronize());
+  }
+  EXPECT(download(cells, count) == Words(count, 531441));
+  CHECK(cudaFree(cells));
+}
+
 int main(int argc, char **argv) {
   return runTests(argc, argv,
                   {{"queries", queries},
@@ -229,6 +247,7 @@ int main(int argc, char **argv) {
                    {"reductions", reductions},
                    {"whole", wholeLaunches},
                    {"gathering", gathering},
+                   {"streams", shortLivedStreams},
                    {"refusal-alone", refusalAlone},
                    {"brim-alone", brimAlone},
                    {"relief-alone", reliefAlone},

@@ -163,6 +163,66 @@ static void aCaptureFollowsAWarmUp() {
   }
 }
 
+// Each thread may get its predecessor's identity, and each stream its predecessor's handle.
+static void temporariesOutliveTheirStreams() {
+  constexpr unsigned jobs = 16;
+  unsigned *in = upload(counting(0)), *out = upload(Words(jobs * n));
+  auto job = [&](unsigned number, cudaStream_t stream) {
+    unsigned *temporary = nullptr;
+    CHECK(cudaMallocAsync(&temporary, bytes, stream));
+    launchReverse(in, temporary, number * n, stream);
+    launchReverse(temporary, out + number * n, 0, stream);
+    CHECK(cudaFreeAsync(temporary, stream));
+  };
+  for (unsigned number = 0; number < jobs; number += 2) {
+    std::thread(job, number, cudaStreamPerThread).join();
+    cudaStream_t stream = newStream();
+    job(number + 1, stream);
+    CHECK(cudaStreamDestroy(stream));
+  }
+  CHECK(cudaDeviceSynchronize());
+  EXPECT(download(out, jobs * n) == counting(0, jobs * n));
+}
+
+static void freeingWaitsForNoHostFunction() {
+  static std::atomic<bool> released;
+  cudaStream_t blocked = newStream(cudaStreamNonBlocking), other = newStream(cudaStreamNonBlocking);
+  std::vector<void *> buffers(100);
+  for (void *&buffer : buffers)
+    CHECK(cudaMallocAsync(&buffer, bytes, other));
+  auto wait = [](void *) {
+    while (!released)
+      std::this_thread::yield();
+  };
+  CHECK(cudaLaunchHostFunc(blocked, wait, nullptr));
+  for (void *buffer : buffers)
+    CHECK(cudaFreeAsync(buffer, other));
+  size_t available = 0, total = 0;
+  CHECK(cudaMemGetInfo(&available, &total));
+  released = true;
+  CHECK(cudaDeviceSynchronize());
+}
+
+static __global__ void poll(const volatile unsigned *flag, unsigned *out) {
+  while (!*flag)
+    continue;
+  out[blockIdx.x * blockDim.x + threadIdx.x] = 1;
+}
+
+/// The emulator runs one kernel at a time, so there the flag must be up from the start.
+static void anotherStreamRaisesAFlag(unsigned start) {
+  unsigned *flag = upload({start}), *out = upload(Words(32)), *one = pinned();
+  unsigned *a = spread(0), *b = spread(0);
+  cudaStream_t first = newStream(cudaStreamNonBlocking), second = newStream(cudaStreamNonBlocking);
+  *one = 1;
+  poll<<<2, 16, 0, first>>>(flag, out);
+  launchReverse(a, b, 0, second);
+  CHECK(cudaMemcpyAsync(flag, one, sizeof *one, cudaMemcpyHostToDevice, second));
+  CHECK(cudaDeviceSynchronize());
+  launchReverse(b, a, 1);
+  EXPECT(download(out, 32) == Words(32, 1) && download(a) == counting(1));
+}
+
 int main(int argc, char **argv) {
   return runTests(argc, argv,
                   {{"warm-up", aCaptureFollowsAWarmUp},
@@ -172,5 +232,9 @@ int main(int argc, char **argv) {
                    {"callbacks", callbacksSeeTheirStream},
                    {"capture", capturesAcrossStreams},
                    {"special", specialLaunches},
+                   {"temporaries", temporariesOutliveTheirStreams},
+                   {"held-frees", freeingWaitsForNoHostFunction},
+                   {"raised-flag-alone", [] { anotherStreamRaisesAFlag(1); }},
+                   {"flag-alone", [] { anotherStreamRaisesAFlag(0); }},
                    {"freeing", freeingBesideWideLaunches}});
 }

@@ -19,6 +19,7 @@ class Case(NamedTuple):
     options: str = "granule=4K"
     split: str = "always"
     devices: int = 3
+    halo: str = "auto"
 
 
 CASES = {
@@ -41,6 +42,7 @@ CASES = {
 
 MORE_CASES = {
     "never": Case("samples/jacobi 40 48 3", split="never"),
+    "deep-halos": Case("tests/leapfrog", devices=2, halo="16"),
     "one-device": Case("tests/persistent streams", devices=1),
     "streams-no-peers": Case("tests/persistent streams", "granule=4K,peer=0"),
     "corrupt-links": Case("tests/persistent steps", "granule=4K,peer=corrupt"),
@@ -81,6 +83,7 @@ def run(given: argparse.Namespace, case: Case, failing: int) -> Outcome:
         ASAN_OPTIONS="exitcode=2",
         GRIDSPLIT_DEVICES=f"emu:{case.devices}",
         GRIDSPLIT_SPLIT=case.split,
+        GRIDSPLIT_HALO=case.halo,
         GRIDSPLIT_REPORT="0" if failing else "1",
         GRIDSPLIT_EMULATOR=f"check=1,leaks=1,{case.options},{failure}",
     )

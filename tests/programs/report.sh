@@ -61,3 +61,14 @@ done
 while read -r words; do
   grep -rqF --include='*.c' -- "$words" "$root/runtime" || fail "no reason says '$words'"
 done < <(sed -n 's/^GS_REMEDY("\([^"]*\)".*/\1/p' "$root/runtime/output/remedies.def")
+
+# A second process, or a second setting, gets a file of its own.
+GRIDSPLIT_TRACE=$GRIDSPLIT_REPORT expect_pass "$build/tests/seen" parent-alone
+expect_said stderr "is in use, so this process writes"
+expect_report "launches == 300"
+others=("$GRIDSPLIT_REPORT".*)
+((${#others[@]} == 3)) || fail "wrote ${others[*]}"
+for file in "${others[@]}"; do python3 -m json.tool "$file" >/dev/null; done
+
+GRIDSPLIT_REPORT=1 expect_pass "$build/tests/thrust_and_cub"
+expect_said stderr "Kernel<>("

@@ -18,6 +18,10 @@ expect_error "GRIDSPLIT_EMULATOR='sead=1'" GRIDSPLIT_EMULATOR=sead=1
 for option in speeds= speeds=0 speeds=1: speeds=1:x speeds=nan link=-1 link=2G clock=2; do
   expect_error "GRIDSPLIT_EMULATOR='$option'" GRIDSPLIT_EMULATOR=$option
 done
+expect_error "GRIDSPLIT_REPORT='True'" GRIDSPLIT_REPORT=True
+expect_error "GRIDSPLIT_TRACE='off'" GRIDSPLIT_TRACE=off
+GRIDSPLIT_DEVICE=0 GRIDSPLIT_CC_FLAGS=-w checksum_of "$stencil" 5 100 >/dev/null
+[[ $(<"$scratch/stderr") == "gridsplit: ignoring GRIDSPLIT_DEVICE: there is no such setting" ]] || fail "$(<"$scratch/stderr")"
 expect_error "GRIDSPLIT_HALO='17'" GRIDSPLIT_HALO=17
 expect_error "GRIDSPLIT_BATCH='on'" GRIDSPLIT_BATCH=on
 expect_error "GRIDSPLIT_REPORT: cannot write" GRIDSPLIT_REPORT="$scratch/missing/report.json"

@@ -62,6 +62,11 @@ GRIDSPLIT_SPILL=0 expect_within_limits "$build/tests/short_memory" opening-alone
 expect_report "split_launches == 1"
 
 if [[ $machine == emulator ]]; then
+  for seed in {1..8}; do
+    limit 4 seed="$seed"
+    expect_within_limits "$build/tests/short_memory" streams
+  done
+
   # A full device must not pass a link's test with host memory.
   combined=$((4 << 20))
   limit 4 peer=corrupt

@@ -39,6 +39,10 @@ expect_said stderr "GRIDSPLIT_VERIFY='yes' is not valid"
 expect_pass "$build/tests/seen" unordered-alone
 expect_said stderr "1 skipped: lastWins(unsigned int*): its results differed where several blocks may store"
 expect_said stderr "a block may read what another writes"
+expect_pass "$build/tests/seen" long-sum-alone
+expect_said stderr "1 skipped: addTenths(float*): its floating sums differed, by no more than"
+GRIDSPLIT_SPLIT=never GRIDSPLIT_REPORT=0 expect_pass "$build/tests/seen" variable
+expect_said stderr "1 skipped: count(unsigned int const*)"
 expect_pass "$build/tests/seen" stuck-alone
 expect_said stderr "a host function had not ended"
 GRIDSPLIT_EMULATOR=granule=4K,memory=256K expect_pass "${stencil[@]}"

@@ -1,5 +1,6 @@
 #include "runtime/api/batch/halo_groups.h"
 
+#include "runtime/device/capacity.h"
 #include "runtime/plan/deep_halos.h"
 #include "support/array_values.h"
 
@@ -55,7 +56,7 @@ static bool may_join(const gs_task *task, gs_tactic tactic) {
 }
 
 const gs_plan *gs_halo_plan(gs_halo_group *group, const gs_batch *batch, const gs_task *task) {
-  if (task->tactic.halo_depth < 2 || !gs_devices.are_alike)
+  if (task->tactic.halo_depth < 2 || !gs_devices.are_alike || gs_is_crowded())
     return NULL;
   if (!group->end || task >= group->end) {
     int count = 0, room = (int)(arrlen(batch->tasks) - (task - batch->tasks));

@@ -1,7 +1,9 @@
 #include "runtime/api/verify/compare.h"
 
 #include "support/array.h"
+#include "support/volume.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -77,28 +79,33 @@ static double largest_sum(const gs_region *region, const gs_box *boxes) {
   return largest;
 }
 
-static bool is_close(const gs_region *region, gs_version version, size_t offset, int width,
-                     double scale) {
+/// Relative to the larger of `scale` and the whole launch's sum.
+static double error_of(const gs_region *region, gs_version version, size_t offset, int width,
+                       double scale) {
   double own = gs_float_at(region, version, offset, width);
   double whole = gs_float_at(region, GS_AFTER_WHOLE, offset, width);
-  double tolerance = width == sizeof(float) ? float_tolerance : double_tolerance;
   if (!isfinite(own) || !isfinite(whole))
-    return isnan(own) && isnan(whole);
-  return fabs(own - whole) <= tolerance * GS_MAX(scale, fabs(whole));
+    return isnan(own) && isnan(whole) ? 0 : INFINITY;
+  return own == whole ? 0 : fabs(own - whole) / GS_MAX(scale, fabs(whole));
 }
 
 static void compare(gs_difference *found, const gs_region *region, const gs_box *boxes,
-                    gs_version version) {
+                    gs_version version, double threads) {
   double scale = -1;
   for (size_t at = 0; (at = next_difference(region, version, at)) < gs_region_size(region); at++) {
     gs_combiner combiner = combiner_at(boxes, region, at);
-    bool is_sum = combiner.with == GS_FLOAT_ADD;
+    bool is_sum = combiner.with == GS_FLOAT_ADD, is_float = combiner.width == sizeof(float);
     if (is_sum && scale < 0)
       scale = largest_sum(region, boxes);
+    double error = is_sum ? error_of(region, version, at, combiner.width, scale) : INFINITY;
+    if (error <= (is_float ? float_tolerance : double_tolerance))
+      continue;
     if (combiner.with == GS_STORE) {
-      found->has_races = true;
-    } else if (!is_sum || !is_close(region, version, at, combiner.width, scale)) {
-      *found = (gs_difference){region, at, combiner.width, found->has_races};
+      found->excuse = "its results differed where several blocks may store";
+    } else if (error <= threads * (is_float ? FLT_EPSILON : DBL_EPSILON) / 2) {
+      found->excuse = "its floating sums differed, by no more than so many terms may round";
+    } else {
+      *found = (gs_difference){region, at, combiner.width, found->excuse};
       return;
     }
   }
@@ -109,7 +116,7 @@ gs_difference gs_first_difference(const gs_region *regions, const gs_parts_job *
   gs_difference found = {0};
   for (ptrdiff_t i = 0; !found.region && i < arrlen(regions); i++) {
     gs_box *boxes = loose_boxes(&regions[i], job);
-    compare(&found, &regions[i], boxes, version);
+    compare(&found, &regions[i], boxes, version, gs_threads(job->call->grid, job->call->block));
     arrfree(boxes);
   }
   return found;

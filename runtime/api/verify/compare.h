@@ -7,7 +7,7 @@ typedef struct gs_difference {
   const gs_region *region; ///< NULL if there is none.
   size_t offset;           ///< Of the first byte that differs.
   int float_width;         ///< If it is in a floating sum; or 0.
-  bool has_races;          ///< Bytes that several parts may store to differ. They do not count.
+  const char *excuse;      ///< For other bytes that differ, and may; or NULL.
 } gs_difference;
 
 /// Between `version` and GS_AFTER_WHOLE.

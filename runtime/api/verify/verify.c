@@ -99,8 +99,8 @@ static CUresult judge(const gs_parts_job *job) {
   GS_TRY(run_whole(job, GS_AFTER_WHOLE));
   gs_difference found = gs_first_difference(regions, job, GS_AFTER_SPLIT);
   if (!found.region) {
-    job->kernel->record->verdicts.same += !found.has_races;
-    obstacle = found.has_races ? "its results differed where several blocks may store" : NULL;
+    job->kernel->record->verdicts.same += !found.excuse;
+    obstacle = found.excuse;
     return CUDA_SUCCESS;
   }
   if ((obstacle = gs_order_matters(job)))
