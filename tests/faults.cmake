@@ -8,6 +8,8 @@ set(sweep ${CMAKE_CURRENT_SOURCE_DIR}/faults/sweep.py ${PROJECT_BINARY_DIR})
 gridsplit_test(faults/sweep ${sweep} --calls 50)
 # Few of its calls are those that an eviction depends on, so it takes them all.
 gridsplit_test(faults/eviction ${sweep} short-reduction)
+# The same for a download that fails when some of its pieces are on their way.
+gridsplit_test(faults/download ${sweep} short-memory)
 # A refusal makes memory short in the middle of a group of launches.
 gridsplit_test(faults/deep-halos ${sweep} deep-halos --calls 80)
 

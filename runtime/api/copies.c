@@ -9,6 +9,7 @@
 #include "runtime/device/timeline.h"
 #include "runtime/memory/copies.h"
 #include "runtime/report.h"
+#include "runtime/submit/holds.h"
 #include "support/array.h"
 
 #include <string.h>
@@ -86,14 +87,26 @@ static CUresult run_in_pieces(CUstream handle, const transfer *work) {
   return CUDA_SUCCESS;
 }
 
+/// After an error the program may free its memory, which the other devices may still be copying.
+static void let_pieces_end(bool blocking) {
+  if (blocking || gs_holds_are_over_now())
+    GS_EACH_DEVICE (device)
+      gs_device_synchronize(device);
+}
+
 static CUresult run(CUstream handle, bool blocking, const transfer *work) {
   const side *to = &work->to, *from = &work->from;
   bool in_pieces = work->is_linear && (to->buffer || from->buffer) && (to->buffer || to->on_host) &&
                    (from->buffer || from->on_host);
-  GS_TRY((in_pieces ? run_in_pieces : run_on_primary)(handle, work));
-  if (from->on_host != to->on_host)
+  bool uses_host = to->on_host || from->on_host;
+  CUresult result = (in_pieces ? run_in_pieces : run_on_primary)(handle, work);
+  if (result == CUDA_SUCCESS && from->on_host != to->on_host)
     *(from->on_host ? &gs_report.host_to_device : &gs_report.device_to_host) += work->bytes;
-  return blocking && (to->on_host || from->on_host) ? gs_api_synchronize(handle) : CUDA_SUCCESS;
+  if (result == CUDA_SUCCESS && blocking && uses_host)
+    result = gs_api_synchronize(handle);
+  if (result != CUDA_SUCCESS && in_pieces && uses_host)
+    let_pieces_end(blocking);
+  return result;
 }
 
 static CUresult queue_linear(const transfer *work, CUstream stream) {

@@ -57,6 +57,9 @@ static __global__ void churn(unsigned *cells) {
   cells[flat()] = churned(cells[flat()]);
 }
 
+/// The target of a download that failed. No piece of it may arrive later.
+static Words abandoned;
+
 /// A buffer, and what it should hold.
 struct Twin {
   unsigned *device = nullptr;
@@ -69,7 +72,13 @@ struct Twin {
 
   void check() const {
     Words found(host.size());
-    DO(cudaMemcpy(found.data(), device, found.size() * sizeof(unsigned), cudaMemcpyDeviceToHost));
+    try {
+      DO(cudaMemcpy(found.data(), device, found.size() * sizeof(unsigned), cudaMemcpyDeviceToHost));
+    } catch (const GaveUp &) {
+      abandoned = std::move(found);
+      std::fill(abandoned.begin(), abandoned.end(), 0);
+      throw;
+    }
     compare("found", found.data(), host.data(), host.size());
   }
 
@@ -212,6 +221,8 @@ int main(int argc, char **argv) {
     try {
       if (attempt > 0)
         DO(cudaDeviceReset());
+      if (abandoned != Words(abandoned.size()))
+        abort();
       return run();
     } catch (const GaveUp &) {
       fputs("gave up\n", stderr);
