@@ -377,14 +377,17 @@ const char *gs_access_pointer_name(const gs_summary *summary, const gs_access *a
                                               : summary->pointers[access->pointer].name;
 }
 
-bool gs_summary_polls(const gs_summary *summary) {
-  GS_EACH (watch, summary->accesses) {
-    bool polls = watch->kind == GS_WATCH && arrlen(watch->address.terms) == 0;
-    for (ptrdiff_t i = 0; polls && i < arrlen(summary->accesses); i++)
-      polls =
-          summary->accesses[i].pointer != watch->pointer || summary->accesses[i].kind < GS_WRITE;
-    if (polls)
+bool gs_summary_writes_through(const gs_summary *summary, int pointer) {
+  GS_EACH (access, summary->accesses)
+    if (access->kind >= GS_WRITE && access->pointer == pointer)
       return true;
-  }
+  return false;
+}
+
+bool gs_summary_polls(const gs_summary *summary) {
+  GS_EACH (access, summary->accesses)
+    if (access->kind == GS_WATCH && arrlen(access->address.terms) == 0 &&
+        !gs_summary_writes_through(summary, access->pointer))
+      return true;
   return false;
 }

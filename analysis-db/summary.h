@@ -149,6 +149,9 @@ typedef struct gs_summary {
 bool gs_summary_read(gs_summary *summary, json_t *json, gs_message *error);
 void gs_summary_free(gs_summary *summary);
 
+/// `pointer` is as in gs_access.
+bool gs_summary_writes_through(const gs_summary *summary, int pointer);
+
 /// It watches one address, through a pointer that it never writes through.
 bool gs_summary_polls(const gs_summary *summary);
 

@@ -1,10 +1,11 @@
 #include "support/ram.h"
 
 #include "support/array.h"
+#include "support/text.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 
@@ -12,16 +13,15 @@
 static uint64_t lowest_upwards(const char *root, const char *tree, char *group, const char *name) {
   uint64_t lowest = UINT64_MAX;
   for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
-    char path[2 * PATH_MAX], text[32];
+    char path[2 * PATH_MAX];
     *end = '\0';
     snprintf(path, sizeof path, "%s%s%s/%s", root, tree, group, name);
-    FILE *file = fopen(path, "re");
-    if (!file)
-      continue;
-    // "max" stands for no limit, and reads as 0.
-    uint64_t limit = fgets(text, sizeof text, file) ? strtoumax(text, NULL, 10) : 0;
-    lowest = limit ? GS_MIN(lowest, limit) : lowest;
-    fclose(file);
+    char *text = gs_read_file(path);
+    uint64_t limit = 0;
+    // "max" stands for no limit.
+    if (text && gs_parse_number(text, 1, UINT64_MAX, &limit))
+      lowest = GS_MIN(lowest, limit);
+    free(text);
   }
   return lowest;
 }

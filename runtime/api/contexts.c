@@ -72,8 +72,7 @@ CUresult gs_api_context_retain(CUcontext *context, CUdevice device) {
 }
 
 static void free_resources(void) {
-  GS_EACH_DEVICE (device)
-    gs_device_synchronize(device);
+  gs_devices_synchronize();
   gs_backlog_close();
   gs_modules_close();
   gs_helpers_close();

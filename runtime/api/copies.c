@@ -87,13 +87,6 @@ static CUresult run_in_pieces(CUstream handle, const transfer *work) {
   return CUDA_SUCCESS;
 }
 
-/// After an error the program may free its memory, which the other devices may still be copying.
-static void let_pieces_end(bool blocking) {
-  if (blocking || gs_holds_are_over_now())
-    GS_EACH_DEVICE (device)
-      gs_device_synchronize(device);
-}
-
 static CUresult run(CUstream handle, bool blocking, const transfer *work) {
   const side *to = &work->to, *from = &work->from;
   bool in_pieces = work->is_linear && (to->buffer || from->buffer) && (to->buffer || to->on_host) &&
@@ -104,8 +97,9 @@ static CUresult run(CUstream handle, bool blocking, const transfer *work) {
     *(from->on_host ? &gs_report.host_to_device : &gs_report.device_to_host) += work->bytes;
   if (result == CUDA_SUCCESS && blocking && uses_host)
     result = gs_api_synchronize(handle);
-  if (result != CUDA_SUCCESS && in_pieces && uses_host)
-    let_pieces_end(blocking);
+  // After an error the program may free its memory, which the other devices may still be copying.
+  if (result != CUDA_SUCCESS && in_pieces && uses_host && (blocking || gs_holds_are_over_now()))
+    gs_devices_synchronize();
   return result;
 }
 

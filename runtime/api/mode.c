@@ -20,8 +20,7 @@ static CUresult gather(void) {
   GS_TRY(gs_memory_gather());
   // Unseen code uses streams that the runtime does not know, so only the host can order it. The
   // lock stays taken, so that no other thread queues split work meanwhile.
-  GS_EACH_DEVICE (device)
-    GS_TRY(gs_device_synchronize(device));
+  GS_TRY(gs_devices_synchronize());
   gs_devices_leave();
   return CUDA_SUCCESS;
 }

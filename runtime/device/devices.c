@@ -184,6 +184,15 @@ CUresult gs_device_synchronize(int device) {
   return GS_HOST_WAIT("wait for a device", gs_driver.cuCtxSynchronize());
 }
 
+CUresult gs_devices_synchronize(void) {
+  CUresult first = CUDA_SUCCESS;
+  GS_EACH_DEVICE (device) {
+    CUresult result = gs_device_synchronize(device);
+    first = first == CUDA_SUCCESS ? result : first;
+  }
+  return first;
+}
+
 static void close_device(gs_device *device) {
   if (device->window)
     gs_driver.cuMemAddressFree(device->window, gs_devices.window_size);

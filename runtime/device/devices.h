@@ -83,6 +83,8 @@ void gs_devices_leave(void);
 CUresult gs_device_use(int device);
 
 CUresult gs_device_synchronize(int device);
+/// Waits for every open device, even after one has failed. Returns the first error.
+CUresult gs_devices_synchronize(void);
 
 static inline bool gs_in_window(CUdeviceptr address) {
   return gs_devices.at[0].window && address - gs_devices.at[0].window < gs_devices.window_size;

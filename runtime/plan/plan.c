@@ -4,6 +4,7 @@
 #include "runtime/plan/indirect.h"
 #include "runtime/plan/search.h"
 #include "support/array.h"
+#include "support/volume.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,18 +38,12 @@ static void plan_blind(gs_plan *plan, const gs_launch *launch) {
   plan->exact = false;
 }
 
-static bool is_written(const gs_summary *summary, const gs_field *pointer) {
-  GS_EACH (access, summary->accesses)
-    if (access->kind >= GS_WRITE && access->pointer == pointer - summary->pointers)
-      return true;
-  return false;
-}
-
 static void plan_coarsely(gs_plan *plan, const gs_launch *launch) {
   gs_part part = {0};
   GS_EACH (pointer, launch->summary->pointers)
-    gs_footprint_add(&part.footprint, gs_reach_of(gs_pointer_argument(pointer, launch->arguments)),
-                     true, is_written(launch->summary, pointer));
+    gs_footprint_add(
+        &part.footprint, gs_reach_of(gs_pointer_argument(pointer, launch->arguments)), true,
+        gs_summary_writes_through(launch->summary, (int)(pointer - launch->summary->pointers)));
   arrput(plan->split.parts, part);
   plan->is_settled = plan->is_too_small = true;
   memcpy(plan->reason.text, too_small, sizeof too_small);
@@ -138,9 +133,7 @@ static bool is_large(planner *work) {
 }
 
 bool gs_launch_matters(const gs_launch *launch) {
-  double instructions = typical_instructions;
-  for (int axis = 0; axis < 3; axis++)
-    instructions *= (double)launch->grid[axis] * launch->block[axis];
+  double instructions = typical_instructions * gs_threads(launch->grid, launch->block);
   int parts = gs_most_parts(launch);
   return parts > 1 && (launch->always_split || gs_cost_gain(launch, instructions, parts) > 0);
 }

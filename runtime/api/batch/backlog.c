@@ -11,7 +11,7 @@
 #include "support/threads.h"
 
 // Most loops' periods divide these. A longer graph runs a little faster, and takes longer to build.
-enum { FIRST_LENGTH = 24, LATER_LENGTH = 48, LAUNCHES_BEFORE_LATER = 4096 };
+enum { FIRST_LENGTH = 24, LATER_LENGTH = GS_LONGEST_BATCH, LAUNCHES_BEFORE_LATER = 4096 };
 // A longer time between two calls is other work, which the devices should have overlapped.
 static const double pause_seconds = 20e-6;
 

@@ -4,6 +4,8 @@
 
 #include "runtime/api/batch/tasks.h"
 
+enum { GS_LONGEST_BATCH = 48 };
+
 /// Whether a launch may wait.
 bool gs_backlog_is_open(void);
 bool gs_backlog_is_empty(void);

@@ -1,5 +1,6 @@
 #include "runtime/api/schedule/layouts.h"
 
+#include "runtime/api/batch/backlog.h"
 #include "runtime/api/schedule/balance.h"
 #include "runtime/api/session.h"
 #include "runtime/memory/patches.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 // In launches.
-enum { LONGEST_SAMPLE = 16, SHORTEST_REST = 32, LONGEST_BATCH = 48 };
+enum { LONGEST_SAMPLE = 16, SHORTEST_REST = 32 };
 // A sample costs the host this much, and this much for each part of a batch that is not a graph.
 static const double seconds_a_sample = 200e-6, seconds_a_part = 40e-6;
 // Of the run time. Work that has been uneven is likely to change again.
@@ -67,7 +68,7 @@ static double seconds_each(const gs_layout *layout) {
 
 /// What the devices wait for the host, if a batch is planned and queued call by call.
 static double cost_of_calls(const gs_layout *layout) {
-  return LONGEST_BATCH * fmax(gs_crew.count * seconds_a_part - seconds_each(layout), 0);
+  return GS_LONGEST_BATCH * fmax(gs_crew.count * seconds_a_part - seconds_each(layout), 0);
 }
 
 static double launches_of_rest(const gs_layout *layout) {
@@ -86,7 +87,7 @@ static void judge(gs_layout *layout, const double *seconds) {
                     : gs_devices_gpu_count() == 1 ? gs_crew.count
                                                   : 1);
   reading->repeats = (double)(layout->launches - layout->moved_at) / layout->sampled;
-  reading->seconds_to_replan = layout->launches > LONGEST_BATCH ? cost_of_calls(layout) : 0;
+  reading->seconds_to_replan = layout->launches > GS_LONGEST_BATCH ? cost_of_calls(layout) : 0;
   gs_verdict verdict = gs_balance_judge(&layout->balance, reading);
   if (layout->balance.found_speeds)
     publish_speeds(&layout->balance);
@@ -224,7 +225,7 @@ bool gs_layout_wants_timing(gs_kernel *kernel) {
   if (!layout || !kernel->uses_whole_crew)
     return false;
   review(layout);
-  return is_due(layout, 0) || (!layout->is_at_rest && is_due(layout, LONGEST_BATCH));
+  return is_due(layout, 0) || (!layout->is_at_rest && is_due(layout, GS_LONGEST_BATCH));
 }
 
 void gs_layouts_close(void) {

@@ -69,12 +69,6 @@ void gs_regions_free(gs_region **regions) {
   arrfree(*regions);
 }
 
-static CUresult wait_for_devices(void) {
-  GS_EACH_DEVICE (device)
-    GS_TRY(gs_device_synchronize(device));
-  return CUDA_SUCCESS;
-}
-
 static CUresult read_span(gs_stream *stream, int device, unsigned char *to, gs_span from) {
   gs_lane *lane = NULL;
   GS_TRY(gs_stream_lane(stream, device, &lane));
@@ -122,7 +116,7 @@ static CUresult gather_buffer(gs_region *region, gs_stream *stream, gs_version v
 }
 
 CUresult gs_regions_gather(gs_region *regions, gs_stream *stream, gs_version version) {
-  GS_TRY(wait_for_devices());
+  GS_TRY(gs_devices_synchronize());
   GS_EACH (region, regions)
     GS_TRY(region->buffer ? gather_buffer(region, stream, version)
                           : read_span(stream, 0, region->bytes[version], region->span));
@@ -152,5 +146,5 @@ CUresult gs_regions_adopt(gs_region *regions, gs_stream *stream, gs_version vers
                                              (const char *)region->bytes[version])
                           : write_primary(region, stream, version));
   gs_variables_note_write(NULL, NULL);
-  return wait_for_devices();
+  return gs_devices_synchronize();
 }
