@@ -79,6 +79,22 @@ TEST_F(Shares, ArePutOffUntilTheyRepayASlowLink) {
   EXPECT_NEAR(sharesOf([&] { blurMany(a, b, 1); })[0], 0.25, 0.05);
 }
 
+TEST_F(Shares, AreTimedRarelyButNotNeverWhileTheyHold) {
+  Twin a = noise(1 << 16), b = noise(1 << 16);
+  // A part takes 16 ms, so this is 49 seconds.
+  auto loop = [&] {
+    for (int round = 0; round < 150; round++) {
+      for (int i = 0; i < 20; i++)
+        queue("blur", linear(a.size()), a.device, b.device, a.size(), 1, 0.F);
+      OK(cuStreamSynchronize(stream));
+    }
+  };
+  loop();
+  Spy<&gs_driver_table::cuEventElapsedTime> timedParts;
+  loop();
+  EXPECT_NEAR(timedParts.calls / 2.0, 49.0 / 5, 2) << "one sample in five seconds";
+}
+
 TEST_F(Shares, FollowWorkThatDependsOnTheData) {
   CUdeviceptr counts = upload(Words(rows * columns));
   EXPECT_GT(imbalance(counts, -1), 1.8);

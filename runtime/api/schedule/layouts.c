@@ -16,6 +16,7 @@ enum { LONGEST_SAMPLE = 16, SHORTEST_REST = 32 };
 static const double seconds_a_sample = 200e-6, seconds_a_part = 40e-6;
 // Of the run time. Work that has been uneven is likely to change again.
 static const double affordable = 0.001, affordable_if_uneven = 0.01;
+static const double longest_rest_seconds = 5;
 // Timers are this vague, and the parts start this far apart.
 static const double noise_seconds = 8e-6;
 // What any kernel takes, whatever its share.
@@ -71,10 +72,12 @@ static double cost_of_calls(const gs_layout *layout) {
   return GS_LONGEST_BATCH * fmax(gs_crew.count * seconds_a_part - seconds_each(layout), 0);
 }
 
+/// A sample keeps a whole batch out of its graph, so shares rest for as long as they have held.
 static double launches_of_rest(const gs_layout *layout) {
   double share = layout->balance.has_moved ? affordable_if_uneven : affordable;
-  return fmax((seconds_a_sample + cost_of_calls(layout)) / seconds_each(layout) / share,
-              SHORTEST_REST);
+  double each = seconds_each(layout), held = (double)(layout->launches - layout->moved_at);
+  double least = fmax((seconds_a_sample + cost_of_calls(layout)) / each / share, SHORTEST_REST);
+  return fmax(least, fmin(held, longest_rest_seconds / each));
 }
 
 static void judge(gs_layout *layout, const double *seconds) {
