@@ -3,6 +3,7 @@
 #include "runtime/emulator/extension.h"
 #include "runtime/emulator/stream.h"
 #include "support/array.h"
+#include "support/volume.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,9 +74,8 @@ static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void *
 
 static double duration_of(const emu_launch *launch, emu_work work) {
   double speed = emu_options.speeds[launch->function->module->context->device];
-  double to_start_threads = 1 / (speed * EMU_THREADS_PER_SECOND);
-  for (int axis = 0; axis < 3; axis++)
-    to_start_threads *= (double)launch->grid[axis] * launch->block[axis];
+  double to_start_threads =
+      gs_threads(launch->grid, launch->block) / (speed * EMU_THREADS_PER_SECOND);
   // More speed is more lanes, which do nothing for one thread.
   double steps = GS_MAX((double)work.total / (speed * EMU_LANES),
                         (double)work.longest_thread / GS_MIN(speed, 1));

@@ -10,8 +10,9 @@
 #include "support/array_values.h"
 #include "support/threads.h"
 
-// Most loops' periods divide these. A longer graph runs a little faster, and takes longer to build.
-enum { FIRST_LENGTH = 24, LATER_LENGTH = GS_LONGEST_BATCH, LAUNCHES_BEFORE_LATER = 4096 };
+// Most loops' periods divide a batch's length. A longer graph runs a little faster, and takes
+// longer to build.
+enum { FIRST_LENGTH = 24, LAUNCHES_BEFORE_LONGEST = 4096 };
 // A longer time between two calls is other work, which the devices should have overlapped.
 static const double pause_seconds = 20e-6;
 
@@ -100,8 +101,8 @@ static CUresult add(CUstream handle, const gs_task *task) {
   if (task->kernel && task->kernel->pauses_at == arrlen(waiting.tasks))
     hurried = task->kernel;
   const gs_kernel *first = waiting.tasks->kernel;
-  bool is_old = first && first->record->launches > LAUNCHES_BEFORE_LATER;
-  waiting.is_full = arrlen(waiting.tasks) >= (is_old ? LATER_LENGTH : FIRST_LENGTH);
+  bool is_old = first && first->record->launches > LAUNCHES_BEFORE_LONGEST;
+  waiting.is_full = arrlen(waiting.tasks) >= (is_old ? GS_LONGEST_BATCH : FIRST_LENGTH);
   CUresult result = hurried || waiting.is_full ? run_waiting() : CUDA_SUCCESS;
   last_call = gs_now();
   return result;
