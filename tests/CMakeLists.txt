@@ -19,8 +19,9 @@ function(gridsplit_gtest name library)
 endfunction()
 
 gridsplit_gtest(unit_test gridsplit-runtime-objects
-  unit/balance_test.cpp unit/database_test.cpp unit/escape_test.cpp unit/expression_test.cpp
-  unit/hazards_test.cpp unit/ram_test.cpp unit/sets_test.cpp unit/settings_test.cpp)
+  unit/balance_test.cpp unit/database_test.cpp unit/directory_test.cpp unit/escape_test.cpp
+  unit/expression_test.cpp unit/hazards_test.cpp unit/ram_test.cpp unit/sets_test.cpp
+  unit/settings_test.cpp)
 gridsplit_test(unit unit_test)
 gridsplit_gtest(emulator_test gridsplit-emulator unit/emulator_test.cpp)
 gridsplit_test(emulator emulator_test ENVIRONMENT GRIDSPLIT_EMULATOR=check=1)

@@ -2,6 +2,7 @@
 
 #include "runtime/device/capacity.h"
 #include "runtime/device/window.h"
+#include "runtime/memory/directory.h"
 #include "runtime/memory/seals.h"
 #include "runtime/memory/vacancies.h"
 #include "support/array.h"
@@ -14,13 +15,6 @@ enum { ALIGNMENT = 512 };
 enum { GRANULES_BEFORE = 2, GRANULES_AFTER = 3 };
 
 enum { MOST_SPARES = 8, SHARE_OF_A_SPARE = 1024 };
-
-static int by_end(const gs_buffer *a, const gs_buffer *b) {
-  return (a->span.end > b->span.end) - (a->span.end < b->span.end);
-}
-
-static RB_HEAD(buffer_tree, gs_buffer) buffers;
-RB_GENERATE_INTERNAL(buffer_tree, gs_buffer, node, by_end, __attribute__((unused)) static)
 
 static bool has_vacancies;
 static gs_span *spares; ///< Freed, and perhaps still backed. The oldest first.
@@ -90,7 +84,7 @@ CUresult gs_buffer_new(size_t size, CUdeviceptr *address) {
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   gs_range_reset((gs_range){buffer, buffer->span});
-  RB_INSERT(buffer_tree, &buffers, buffer);
+  gs_directory_add(buffer->span.end, buffer);
   used_bytes += size;
   backing_bytes += backing_of(size);
   version++;
@@ -124,16 +118,10 @@ static void release_in_time(gs_span span) {
   }
 }
 
-/// Whether the granules that it and its margins touch stay in use.
-static bool shares_its_granule(gs_buffer *buffer) {
-  const gs_buffer *before = RB_PREV(buffer_tree, &buffers, buffer);
-  const gs_buffer *after = RB_NEXT(buffer_tree, &buffers, buffer);
-  return before && after && after->span.begin - before->span.end < (uint64_t)GS_MARGIN;
-}
-
 void gs_buffer_free(gs_buffer *buffer) {
-  bool is_among_others = shares_its_granule(buffer);
-  RB_REMOVE(buffer_tree, &buffers, buffer);
+  gs_span neighbours = gs_directory_remove(buffer->span.end);
+  // Then the granules that it and its margins touch stay in use.
+  bool is_among_others = neighbours.end - neighbours.begin < (uint64_t)GS_MARGIN;
   version++;
   gs_hazards_free(gs_hazards_of(buffer, GS_STORE_DEVICE));
   GS_EACH_DEVICE (device)
@@ -149,24 +137,20 @@ void gs_buffer_free(gs_buffer *buffer) {
 }
 
 void gs_buffers_close(void) {
-  while (!RB_EMPTY(&buffers))
-    gs_buffer_free(RB_MIN(buffer_tree, &buffers));
+  for (gs_buffer *first; (first = gs_directory_find(0));)
+    gs_buffer_free(first);
   gs_vacancy_take(1, &(gs_span){0});
   has_vacancies = false;
   arrfree(spares);
 }
 
-static gs_buffer *first_ending_from(CUdeviceptr address) {
-  return RB_NFIND(buffer_tree, &buffers, &(gs_buffer){.span.end = address});
-}
-
 gs_buffer *gs_buffer_at(CUdeviceptr address) {
-  gs_buffer *buffer = first_ending_from(address);
+  gs_buffer *buffer = gs_directory_find(address);
   return buffer && buffer->span.begin <= address ? buffer : NULL;
 }
 
 bool gs_next_range(gs_span *rest, gs_range *range) {
-  gs_buffer *buffer = rest->begin < rest->end ? first_ending_from(rest->begin + 1) : NULL;
+  gs_buffer *buffer = rest->begin < rest->end ? gs_directory_find(rest->begin + 1) : NULL;
   if (!buffer || buffer->span.begin >= rest->end)
     return false;
   *range = (gs_range){

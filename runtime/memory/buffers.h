@@ -5,14 +5,11 @@
 #include "runtime/memory/spans.h"
 #include "runtime/submit/hazards.h"
 
-#include <bsd/sys/tree.h>
-
 /// Kernels read a little outside their arrays and ignore what they get. The driver's allocations
 /// lie close together, so that works; here it needs backing.
 #define GS_MARGIN ((int64_t)gs_devices.granule / 2)
 
 typedef struct gs_buffer {
-  RB_ENTRY(gs_buffer) node; ///< In one cache line with its key.
   gs_span span;
   gs_span reserved; ///< With the gap before it and the padding after it.
   gs_map holders;   ///< Maps and sets count bytes from the buffer's start.
