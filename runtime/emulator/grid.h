@@ -12,6 +12,7 @@ typedef struct emu_launch {
   size_t box_count;
   uint64_t shift;
   const void *arguments;
+  double least_duration; ///< If its threads did nothing.
 } emu_launch;
 
 /// What the running thread's special registers read.

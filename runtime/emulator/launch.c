@@ -72,14 +72,16 @@ static CUresult copy_arguments(char *packed, const gs_image_kernel *code, void *
   return CUDA_SUCCESS;
 }
 
+static double speed_of(const emu_launch *launch) {
+  return emu_options.speeds[launch->function->module->context->device];
+}
+
 static double duration_of(const emu_launch *launch, emu_work work) {
-  double speed = emu_options.speeds[launch->function->module->context->device];
-  double to_start_threads =
-      gs_threads(launch->grid, launch->block) / (speed * EMU_THREADS_PER_SECOND);
+  double speed = speed_of(launch);
   // More speed is more lanes, which do nothing for one thread.
   double steps = GS_MAX((double)work.total / (speed * EMU_LANES),
                         (double)work.longest_thread / GS_MIN(speed, 1));
-  return EMU_SECONDS_TO_START + GS_MAX(to_start_threads, steps / EMU_INSTRUCTIONS_PER_SECOND);
+  return GS_MAX(launch->least_duration, EMU_SECONDS_TO_START + steps / EMU_INSTRUCTIONS_PER_SECOND);
 }
 
 static CUresult run(emu_task *task) {
@@ -111,9 +113,12 @@ CUresult emu_launch_new(emu_launch **launch, const CUDA_KERNEL_NODE_PARAMS *give
                        expected.boxes,
                        expected.box_count,
                        expected.shift,
-                       NULL};
+                       NULL,
+                       0};
   EMU_TRY(emu_function_check(given->func));
   EMU_TRY(check_shape(&wanted, given->sharedMemBytes));
+  wanted.least_duration = EMU_SECONDS_TO_START + gs_threads(wanted.grid, wanted.block) /
+                                                     (speed_of(&wanted) * EMU_THREADS_PER_SECOND);
   *launch = emu_launch_copy(&wanted);
   CUresult result = copy_arguments((char *)(*launch)->arguments, given->func->code,
                                    given->kernelParams, given->extra);
@@ -123,7 +128,7 @@ CUresult emu_launch_new(emu_launch **launch, const CUDA_KERNEL_NODE_PARAMS *give
 }
 
 emu_task emu_launch_task(const emu_launch *launch) {
-  emu_task task = {.duration = duration_of(launch, (emu_work){0})};
+  emu_task task = {.duration = launch->least_duration};
   if (emu_options.execute) {
     task.run = run;
     task.data = emu_launch_copy(launch);

@@ -136,10 +136,14 @@ static ptrdiff_t index_of(const emu_module *module) {
   return index;
 }
 
+static CUresult check_context(const emu_module *module) {
+  const emu_context *context = emu_current();
+  EMU_TRY(emu_context_state(context));
+  return module->context == context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
 static CUresult check_module(const emu_module *module) {
-  EMU_REQUIRE(index_of(module) >= 0, INVALID_HANDLE);
-  EMU_TRY(emu_context_state(emu_current()));
-  return module->context == emu_current() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+  return index_of(module) >= 0 ? check_context(module) : CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuModuleUnload(CUmodule module) {
@@ -183,7 +187,7 @@ CUresult emu_function_check(const emu_function *function) {
   GS_EACH (module, modules)
     if ((uintptr_t)function - (uintptr_t)(*module)->functions <
         arrlenu((*module)->functions) * sizeof *function)
-      return check_module(*module);
+      return check_context(*module);
   return CUDA_ERROR_INVALID_HANDLE;
 }
 
