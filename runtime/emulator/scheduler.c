@@ -12,6 +12,8 @@ enum { STEPS_PER_RESHUFFLE = 16, SUBMISSIONS_PER_BURST = 24, MOST_PENDING = 4096
 emu_stream **emu_streams;
 
 static pthread_cond_t host_function_done = PTHREAD_COND_INITIALIZER;
+/// Allocating a graph's tasks afresh would cost more than the runtime whose time is being taken.
+static emu_task **spare_tasks;
 static int pending;
 static int host_functions;
 static double host_clock;
@@ -31,7 +33,7 @@ void emu_task_assign(emu_task **holder, emu_task *task) {
     task->references++;
   *holder = task;
   if (old && --old->references == 0)
-    free(old);
+    arrput(spare_tasks, old);
 }
 
 static emu_task *ready_task(const emu_stream *stream) {
@@ -137,7 +139,7 @@ emu_task *emu_submit(emu_stream *stream, emu_task description, emu_task *after) 
     arrput(stream->capture->tasks, description);
     return NULL;
   }
-  emu_task *task = GS_NEW(emu_task, 1);
+  emu_task *task = arrlen(spare_tasks) > 0 ? arrpop(spare_tasks) : GS_NEW(emu_task, 1);
   *task = description;
   task->stream = stream;
   task->finished_at = host_clock;

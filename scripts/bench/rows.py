@@ -208,8 +208,9 @@ def on_host() -> Iterator[Row]:
         runs = [dry(str(count), command, count) for count in HOST_DEVICES]
         yield Row("host-time", title, [*runs, dry("tenfold", tenfold)], figure, None)
 
+    # Larger arrays get slots for staging, which count only if they are ready before the upload.
     for title, command, few in (
-        ("repeated: Jacobi", "stencil 5 4096 4096", 100000),
+        ("repeated: Jacobi", "stencil 5 2048 2048", 100000),
         ("changing: elimination", "elimination 2001", 50),
         ("changing: a scalar", "ticks changing 1000000", 100000),
     ):
