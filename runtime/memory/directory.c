@@ -18,51 +18,50 @@ static page *pages;
 
 #define FIRST_FROM(array, address) GS_FIRST_WHERE(array, item, item->end >= (address))
 
-static void halve(ptrdiff_t index) {
-  page *full = &pages[index], upper = {.end = full->end};
+/// The last entry has no buffer and the highest end, so every search finds one.
+static page *page_for(uint64_t address) {
+  if (!pages) {
+    arrput(pages, ((page){UINT64_MAX, NULL}));
+    arrput(pages->entries, ((entry){UINT64_MAX, NULL}));
+  }
+  return &pages[FIRST_FROM(pages, address)];
+}
+
+static void halve(page *full) {
+  page upper = {.end = full->end};
+  ptrdiff_t place = full - pages + 1;
   GS_APPEND(upper.entries, full->entries + LONGEST_PAGE / 2, LONGEST_PAGE / 2);
   arrdeln(full->entries, LONGEST_PAGE / 2, LONGEST_PAGE / 2);
   full->end = arrlast(full->entries).end;
-  arrins(pages, index + 1, upper);
+  arrins(pages, place, upper);
 }
 
 void gs_directory_add(uint64_t end, struct gs_buffer *buffer) {
-  if (!pages)
-    arrput(pages, (page){0});
-  ptrdiff_t index = FIRST_FROM(pages, end);
-  index -= index == arrlen(pages);
-  page *own = &pages[index];
+  page *own = page_for(end);
   ptrdiff_t place = FIRST_FROM(own->entries, end);
   arrins(own->entries, place, ((entry){end, buffer}));
-  own->end = GS_MAX(own->end, end);
   if (arrlen(own->entries) == LONGEST_PAGE)
-    halve(index);
+    halve(own);
 }
 
 gs_span gs_directory_remove(uint64_t end) {
-  page *own = &pages[FIRST_FROM(pages, end)];
-  ptrdiff_t place = FIRST_FROM(own->entries, end);
-  arrdel(own->entries, place);
-  gs_span neighbours = {0, UINT64_MAX};
-  if (place > 0 || own > pages)
-    neighbours.begin = place > 0 ? own->entries[place - 1].end : own[-1].end;
-  if (place < arrlen(own->entries) || own < &arrlast(pages))
-    neighbours.end = (place < arrlen(own->entries) ? &own->entries[place] : own[1].entries)->end;
-  if (arrlen(own->entries) > 0) {
-    own->end = arrlast(own->entries).end;
+  page *own = page_for(end);
+  entry *entries = own->entries;
+  ptrdiff_t place = FIRST_FROM(entries, end);
+  uint64_t before_page = own > pages ? own[-1].end : 0;
+  gs_span neighbours = {place > 0 ? entries[place - 1].end : before_page,
+                        end < own->end ? entries[place + 1].end : own[1].entries->end};
+  arrdel(entries, place);
+  if (arrlen(entries) > 0) {
+    own->end = arrlast(entries).end;
   } else {
-    arrfree(own->entries);
+    arrfree(entries);
     arrdel(pages, own - pages);
   }
-  if (arrlen(pages) == 0)
-    arrfree(pages);
   return neighbours;
 }
 
 struct gs_buffer *gs_directory_find(uint64_t address) {
-  ptrdiff_t index = FIRST_FROM(pages, address);
-  if (index == arrlen(pages))
-    return NULL;
-  const entry *entries = pages[index].entries;
+  const entry *entries = page_for(address)->entries;
   return entries[FIRST_FROM(entries, address)].buffer;
 }
