@@ -16,7 +16,13 @@ typedef struct page {
 
 static page *pages;
 
-#define FIRST_FROM(array, address) GS_FIRST_WHERE(array, item, item->end >= (address))
+/// A scan's cache misses overlap, and a binary search's do not.
+static ptrdiff_t first_from(const entry *entries, uint64_t address) {
+  ptrdiff_t place = 0;
+  while (entries[place].end < address)
+    place++;
+  return place;
+}
 
 /// The last entry has no buffer and the highest end, so every search finds one.
 static page *page_for(uint64_t address) {
@@ -24,7 +30,7 @@ static page *page_for(uint64_t address) {
     arrput(pages, ((page){UINT64_MAX, NULL}));
     arrput(pages->entries, ((entry){UINT64_MAX, NULL}));
   }
-  return &pages[FIRST_FROM(pages, address)];
+  return &pages[GS_FIRST_WHERE(pages, each, each->end >= address)];
 }
 
 static void halve(page *full) {
@@ -38,7 +44,7 @@ static void halve(page *full) {
 
 void gs_directory_add(uint64_t end, struct gs_buffer *buffer) {
   page *own = page_for(end);
-  ptrdiff_t place = FIRST_FROM(own->entries, end);
+  ptrdiff_t place = first_from(own->entries, end);
   arrins(own->entries, place, ((entry){end, buffer}));
   if (arrlen(own->entries) == LONGEST_PAGE)
     halve(own);
@@ -47,7 +53,7 @@ void gs_directory_add(uint64_t end, struct gs_buffer *buffer) {
 gs_span gs_directory_remove(uint64_t end) {
   page *own = page_for(end);
   entry *entries = own->entries;
-  ptrdiff_t place = FIRST_FROM(entries, end);
+  ptrdiff_t place = first_from(entries, end);
   uint64_t before_page = own > pages ? own[-1].end : 0;
   gs_span neighbours = {place > 0 ? entries[place - 1].end : before_page,
                         end < own->end ? entries[place + 1].end : own[1].entries->end};
@@ -63,5 +69,5 @@ gs_span gs_directory_remove(uint64_t end) {
 
 struct gs_buffer *gs_directory_find(uint64_t address) {
   const entry *entries = page_for(address)->entries;
-  return entries[FIRST_FROM(entries, address)].buffer;
+  return entries[first_from(entries, address)].buffer;
 }
