@@ -20,6 +20,7 @@ namespace {
 // Of one thread. On bytes that the launch was going to change, a slice may never end.
 constexpr uint64_t mostIterations = 1 << 20;
 constexpr uint64_t iterationsBetweenLooks = 1 << 8;
+constexpr StringLiteral registersInLargestBlock = "64";
 
 class StageBuilder {
 public:
@@ -34,6 +35,9 @@ public:
       copies[&callee] =
           module.getOrInsertFunction(callee.getName(), callee.getFunctionType()).getCallee();
     function = cloneAsPart(prepared, module, name, PartKind::Inspecting, copies);
+    // It runs with the kernel's blocks, which without launch bounds may be of any size.
+    if (!function->hasFnAttribute("nvvm.maxntid") && !function->hasFnAttribute("nvvm.reqntid"))
+      function->addFnAttr("nvvm.maxnreg", registersInLargestBlock);
     end = BasicBlock::Create(module.getContext(), "", function);
   }
 

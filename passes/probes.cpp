@@ -10,6 +10,8 @@ namespace gridsplit {
 namespace {
 // Each costs a walk over the kernel, and code to optimise.
 constexpr size_t mostCandidates = 128;
+// Each range takes four of an inspector's registers.
+constexpr size_t mostOwnRanges = 32;
 
 bool isFloating(const Value *value) {
   return value->getType()->isFPOrFPVectorTy();
@@ -119,12 +121,14 @@ void noteInput(Probes &probes, const Arguments &arguments, const Value *value, c
 Probes::Probes(const Function &kernel, const Arguments &arguments, const Effects &effects)
     : slicer(kernel) {
   Stager stager(slicer, arguments, effects);
-  // One range serves an argument's accesses, but each loaded pointer may lead to another buffer.
+  // The fields of an array may lie far apart, so each access has its own range. If there are many,
+  // one serves all of an argument's; but each loaded pointer may lead to another buffer.
+  bool areFew = stager.candidates.size() <= mostOwnRanges;
   std::map<std::tuple<int, bool, std::set<int>, const Access *>, int> slots;
   for (const Access *access : stager.candidates) {
     int stage = stager.stageOf(*access);
     std::tuple key(stage, access->kind >= GS_WRITE, access->origins.arguments,
-                   access->origins.unknown ? access : nullptr);
+                   areFew || access->origins.unknown ? access : nullptr);
     if (stage == 0)
       continue;
     accesses[access] = {stage, slots.emplace(key, static_cast<int>(slots.size())).first->second};
