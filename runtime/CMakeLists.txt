@@ -27,7 +27,8 @@ add_library(gridsplit-runtime-objects OBJECT
   plan/search.c plan/shares.c plan/split.c plan/tactics.c plan/tiles.c
   memory/buffers.c memory/coherence.c memory/contests.c memory/copies.c memory/directory.c
   memory/eviction.c memory/holders.c memory/map.c memory/patches.c memory/placement.c
-  memory/seals.c memory/spans.c memory/transfers.c memory/vacancies.c memory/variables.c
+  memory/seals.c memory/spans.c memory/stretches.c memory/transfers.c memory/vacancies.c
+  memory/variables.c
   submit/commands.c submit/hazards.c submit/holds.c submit/lane.c submit/legacy.c submit/merge.c
   submit/playback.c submit/relay.c submit/samples.c submit/scratch.c submit/staging.c
   submit/stopwatch.c submit/stream.c submit/tape.c

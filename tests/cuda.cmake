@@ -110,6 +110,7 @@ foreach(direction IN ITEMS up down)
   gridsplit_passes(samples/transfer-${direction} "quick;gpu" "launches == 0" ../samples/transfer ${direction} 70000004)
 endforeach()
 
+gridsplit_program(fields cuda/fields.cu)
 gridsplit_program(short_memory cuda/short_memory.cu)
 gridsplit_test(short_memory ${programs}/short_memory.sh ${PROJECT_BINARY_DIR} emulator)
 gridsplit_test(gpu/short_memory ${programs}/short_memory.sh ${PROJECT_BINARY_DIR} gpu)

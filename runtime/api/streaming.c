@@ -16,15 +16,10 @@ enum { SMALLEST_TILE = 32 << 20 };
 // A tile that is no smaller than this part of its parent will not get much smaller.
 static const double least_gain = 0.9;
 
-/// What a box of blocks was found to need, at a stage of its inspection or at stage 0.
-typedef struct size {
-  uint64_t bytes;
-  int stage;
-} size;
-
 typedef struct pending {
   gs_blocks blocks;
-  size of_parent;
+  /// What it, or else the last box round it, needed: to run, and at each stage of its inspection.
+  uint64_t bytes[1 + GS_MAX_STAGES];
 } pending;
 
 typedef struct streaming {
@@ -43,22 +38,22 @@ static uint64_t largest_tile(int device) {
 }
 
 /// Puts the halves on the device's stack instead, if the split is too large and that would help.
-static bool put_off(streaming *work, pending box, const gs_split *split, int stage) {
+static bool put_off(streaming *work, pending *box, const gs_split *split, int stage) {
   int device = split->parts->device;
-  size own = {gs_split_backing_bytes(split), stage};
+  uint64_t before = box->bytes[stage], own = box->bytes[stage] = gs_split_backing_bytes(split);
   gs_blocks halves[2];
-  if (own.bytes <= largest_tile(device) ||
-      (box.of_parent.stage == stage &&
-       (double)own.bytes > least_gain * (double)box.of_parent.bytes) ||
-      !gs_tile_halve(work->launch, &work->evaluator, box.blocks, halves))
+  if (own <= largest_tile(device) || (before > 0 && (double)own > least_gain * (double)before) ||
+      !gs_tile_halve(work->launch, &work->evaluator, box->blocks, halves))
     return false;
-  arrput(work->stacks[device], ((pending){halves[1], own}));
-  arrput(work->stacks[device], ((pending){halves[0], own}));
+  for (int half = 1; half >= 0; half--) {
+    arrput(work->stacks[device], *box);
+    arrlast(work->stacks[device]).blocks = halves[half];
+  }
   return true;
 }
 
 /// Narrows the tile's footprint if it can. False if the box was put off.
-static bool inspect(streaming *work, pending box, gs_split *tile) {
+static bool inspect(streaming *work, pending *box, gs_split *tile) {
   const gs_launch *launch = work->launch;
   gs_answer answer = gs_answer_new(tile, launch->summary);
   gs_message reason;
@@ -73,7 +68,7 @@ static bool inspect(streaming *work, pending box, gs_split *tile) {
   }
   if (is_known) {
     gs_split narrow =
-        gs_tile_new(launch, &work->evaluator, tile->parts->device, box.blocks, answer.ranges);
+        gs_tile_new(launch, &work->evaluator, tile->parts->device, box->blocks, answer.ranges);
     bool holds = gs_answer_holds(&answer, &narrow, &reason);
     gs_split_free(holds ? tile : &narrow);
     *tile = holds ? narrow : *tile;
@@ -110,7 +105,7 @@ static CUresult run_next_tile(streaming *work, int device) {
   for (;;) {
     pending box = arrpop(work->stacks[device]);
     gs_split tile = gs_tile_new(work->launch, &work->evaluator, device, box.blocks, NULL);
-    bool runs = (!work->inspects || inspect(work, box, &tile)) && !put_off(work, box, &tile, 0);
+    bool runs = (!work->inspects || inspect(work, &box, &tile)) && !put_off(work, &box, &tile, 0);
     CUresult result = runs ? run_tile(work, &tile) : CUDA_SUCCESS;
     gs_split_free(&tile);
     if (runs)
@@ -139,7 +134,7 @@ CUresult gs_stream_tiles(gs_parts_job job, const gs_launch *launch) {
   // Only the primary's copy of a variable is the true one.
   GS_EACH (part, job.split->parts)
     arrput(work.stacks[gs_writes_variables(launch->summary) ? 0 : part->device],
-           ((pending){part->blocks, {UINT64_MAX, 0}}));
+           ((pending){.blocks = part->blocks}));
   CUresult result = CUDA_SUCCESS;
   for (bool is_busy = true; is_busy && result == CUDA_SUCCESS;) {
     is_busy = false;

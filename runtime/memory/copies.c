@@ -3,9 +3,9 @@
 #include "runtime/device/capacity.h"
 #include "runtime/memory/coherence.h"
 #include "runtime/memory/eviction.h"
-#include "runtime/memory/patches.h"
 #include "runtime/memory/placement.h"
 #include "runtime/memory/seals.h"
+#include "runtime/memory/stretches.h"
 #include "runtime/memory/transfers.h"
 #include "runtime/submit/commands.h"
 #include "support/array.h"
@@ -17,7 +17,7 @@ enum { NARROWEST_HOST_ROW = 128 };
 static gs_patch *patches_of(gs_range range, gs_rule *rule) {
   gs_placements_note(range.buffer);
   gs_map all = gs_range_set(range), places = gs_map_select(range.buffer->holders, all, rule, 0);
-  gs_patch *patches = gs_map_patches(places, (int64_t)range.buffer->span.begin);
+  gs_patch *patches = gs_stretches_of(range.buffer, places);
   gs_map_free(&places);
   gs_map_free(&all);
   return patches;

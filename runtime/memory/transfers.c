@@ -1,7 +1,7 @@
 #include "runtime/memory/transfers.h"
 
 #include "runtime/device/window.h"
-#include "runtime/memory/patches.h"
+#include "runtime/memory/stretches.h"
 #include "support/array.h"
 
 CUresult gs_backed_use(gs_use *use, gs_buffer *buffer, const gs_box *box, int device, bool writes) {
@@ -35,7 +35,7 @@ static CUresult transfer(gs_stream *stream, int device, gs_buffer *buffer, const
 CUresult gs_memory_fetch(gs_stream *stream, int device, gs_buffer *buffer, const gs_run *set,
                          uint64_t batch) {
   gs_map stale = gs_map_select(buffer->holders, set, gs_holders_source_for, device);
-  gs_patch *patches = gs_map_patches(stale, (int64_t)buffer->span.begin);
+  gs_patch *patches = gs_stretches_of(buffer, stale);
   gs_map_free(&stale);
   CUresult result = CUDA_SUCCESS;
   GS_EACH (patch, patches) {

@@ -1,6 +1,6 @@
 #include "runtime/plan/box_sets.h"
 
-#include "runtime/memory/patches.h"
+#include "runtime/memory/stretches.h"
 #include "support/array.h"
 
 enum {
@@ -48,7 +48,8 @@ static bool fills_its_gaps(const gs_box *box, gs_fit fit) {
   int64_t stride = box->steps[0].stride, gap = stride - box->width;
   if (fit == GS_CLOSE && (gap < SECTOR || gap <= stride / CLOSE_SHARE))
     return true;
-  return (fit == GS_LOOSE && box->width >= stride / LOOSE_SHARE) || !gs_box_is_nested(box);
+  return (fit == GS_LOOSE && box->width >= stride / LOOSE_SHARE && !gs_has_wide_gaps(box, 0)) ||
+         !gs_box_is_nested(box);
 }
 
 static void add_box(gs_map *set, const gs_buffer *buffer, const gs_box *box, bool certain) {

@@ -1,5 +1,6 @@
 #include "runtime/plan/part.h"
 
+#include "runtime/memory/stretches.h"
 #include "support/array.h"
 
 #include <string.h>
@@ -79,12 +80,14 @@ void gs_part_move(gs_part *part, int device) {
   part->device = device;
 }
 
-gs_span gs_part_backing(const gs_part *part, const gs_box *box) {
-  gs_span reach = part->reaches[box - part->boxes];
-  if (reach.begin >= reach.end)
-    return reach;
-  return (gs_span){GS_MAX(box->offset, (int64_t)reach.begin - GS_MARGIN),
-                   GS_MIN(gs_box_end(box), (int64_t)reach.end + GS_MARGIN)};
+void gs_part_find_backing(gs_part *part) {
+  GS_EACH (box, part->boxes) {
+    gs_span reach = part->reaches[box - part->boxes];
+    if (reach.begin < reach.end)
+      gs_stretches_add(&part->footprint.touched, box,
+                       (gs_span){reach.begin - GS_MARGIN, reach.end + GS_MARGIN});
+  }
+  gs_spans_normalise(part->footprint.touched);
 }
 
 void gs_part_keep_slice(gs_part *part, const gs_summary *summary, int stage) {

@@ -24,8 +24,8 @@ gs_part gs_part_new(gs_evaluator *evaluator, const char *arguments, int device, 
 void gs_part_free(gs_part *part);
 void gs_part_move(gs_part *part, int device);
 
-/// The box's reach, and as much of the margins round that as it covers.
-gs_span gs_part_backing(const gs_part *part, const gs_box *box);
+/// Adds to its footprint each box's reach, and as much of the margins round that as the box covers.
+void gs_part_find_backing(gs_part *part);
 
 /// Drops the boxes of the accesses that the inspector does not make in this stage.
 void gs_part_keep_slice(gs_part *part, const gs_summary *summary, int stage);

@@ -1,7 +1,7 @@
 #include "runtime/plan/split.h"
 
 #include "analysis-db/polytope.h"
-#include "runtime/memory/patches.h"
+#include "runtime/memory/stretches.h"
 #include "runtime/plan/box_sets.h"
 #include "support/array.h"
 
@@ -150,6 +150,9 @@ static void add_contest(division *work, gs_contest contest) {
     if (contest.devices >> part & 1) {
       (starts_from_it ? gs_set_add : gs_set_remove)(&work->areas[part].needs, set);
       devices |= (uint64_t)1 << work->split->parts[part].device;
+      // It may take in gaps between the part's own rows.
+      gs_stretches_add(&work->split->parts[part].footprint.touched, &contest.box,
+                       work->buffer->span);
     }
   }
   gs_map_free(&set);
@@ -260,11 +263,8 @@ bool gs_split_complete(gs_split *split, const gs_summary *summary, gs_message *r
     }
   }
   arrfree(entries);
-  GS_EACH (part, split->parts) {
-    GS_EACH (box, part->boxes)
-      gs_spans_add(&part->footprint.touched, gs_part_backing(part, box));
-    gs_spans_normalise(part->footprint.touched);
-  }
+  GS_EACH (part, split->parts)
+    gs_part_find_backing(part);
   return ok;
 }
 

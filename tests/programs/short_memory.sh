@@ -61,7 +61,24 @@ expect_said stderr "a host function"
 GRIDSPLIT_SPILL=0 expect_within_limits "$build/tests/short_memory" opening-alone
 expect_report "split_launches == 1"
 
+# Fields lie many granules apart only on larger devices. The arrays are over twice one device.
+combined=$((8 * combined))
+limit 4
+cells=$((DEVICE_BYTES * 3 / 64))
+for part in sweep:$cells overlap:$cells neighbours:$((2 * cells)); do
+  expect_within_limits "$build/tests/fields" "${part%:*}" "${part#*:}"
+  expect_report "split_launches == 3 and kernels[0]['streamed_launches'] == 0"
+  expect_report "bytes['device_to_device'] + bytes['restored'] < bytes['host_to_device']"
+done
+
 if [[ $machine == emulator ]]; then
+  # Tiles that would need no less are not halved.
+  combined=$DEVICE_BYTES
+  limit 1
+  expect_within_limits "$build/tests/fields" table $((2 * cells))
+  expect_report "kernels[0]['streamed_launches'] == 3 and devices[0]['launches'] <= 3 * 16"
+
+  combined=$((256 << 10))
   for seed in {1..8}; do
     limit 4 seed="$seed"
     expect_within_limits "$build/tests/short_memory" streams
