@@ -97,24 +97,32 @@ static bool holds_a_buffer(CUdeviceptr begin, CUdeviceptr end) {
   return gs_next_range(&(gs_span){begin - GS_MARGIN, end + GS_MARGIN}, &range);
 }
 
-static void release(gs_span span) {
+static bool holds_a_buffer_or_spare(CUdeviceptr begin, CUdeviceptr end) {
+  GS_EACH (spare, spares)
+    if (spare->begin < end + GS_MARGIN && begin - GS_MARGIN < spare->end)
+      return true;
+  return holds_a_buffer(begin, end);
+}
+
+static void release(gs_span span, bool (*is_used)(CUdeviceptr begin, CUdeviceptr end)) {
   span = (gs_span){span.begin - GS_MARGIN, span.end + GS_MARGIN};
-  gs_window_release(GS_STORE_DEVICE, span.begin, span.end, holds_a_buffer);
+  gs_window_release(GS_STORE_DEVICE, span.begin, span.end, is_used);
   GS_EACH_DEVICE (device)
-    gs_window_release(device, span.begin, span.end, holds_a_buffer);
+    gs_window_release(device, span.begin, span.end, is_used);
 }
 
 /// The next buffer of that size gets the same place, and mapping costs more than many a kernel.
 static void release_in_time(gs_span span) {
   bool waits = span.end - span.begin <= gs_capacity.of[0] / SHARE_OF_A_SPARE && !gs_is_crowded();
   if (!waits) {
-    release(span);
+    release(span, holds_a_buffer);
     return;
   }
   arrput(spares, span);
   if (arrlen(spares) > MOST_SPARES) {
-    release(spares[0]);
+    gs_span oldest = spares[0];
     arrdel(spares, 0);
+    release(oldest, holds_a_buffer_or_spare);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "tests/runtime/fixture.h"
+#include "tests/runtime/batch_fixture.h"
 
 namespace {
 
@@ -67,6 +67,23 @@ TEST_F(Memory, FreeingWaitsForWorkAndTheAddressStartsAfresh) {
     EXPECT_EQ(download(out, n), counting(n, round));
     EXPECT_EQ(download(in, n), Words(n, 7));
   }
+}
+
+TEST_F(Memory, ATemporaryBufferKeepsItsBacking) {
+  auto useTemporaries = [] {
+    for (size_t round = 0; round < 12; round++) {
+      size_t bytes = granule * (1 + round % 2);
+      CUdeviceptr temporary = 0;
+      OK(cuMemAlloc(&temporary, bytes));
+      OK(cuMemsetD8(temporary, 0, bytes));
+      OK(cuMemFree(temporary));
+    }
+  };
+  spread(n);
+  useTemporaries();
+  Spy<&gs_driver_table::cuMemCreate> mappings;
+  useTemporaries();
+  EXPECT_EQ(mappings.calls, 0);
 }
 
 TEST_F(Memory, APointerBeforeItsBufferStillFindsIt) {
