@@ -196,6 +196,7 @@ static gs_span *all_backing_of(int device, const gs_footprint *footprint) {
   GS_EACH (span, footprint->touched)
     for (gs_span rest = *span; gs_next_range(&rest, &range);)
       arrput(backing, backing_of(device, range, *span));
+  gs_spans_add(&backing, footprint->scratch);
   return backing;
 }
 

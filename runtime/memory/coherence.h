@@ -17,6 +17,7 @@ typedef struct gs_area {
 typedef struct gs_footprint {
   gs_area *areas;
   gs_span *touched; ///< What needs backing, which goes a little beyond the buffers.
+  gs_span scratch;  ///< Room is made for this too, or a full device would leave it to the host.
 } gs_footprint;
 
 /// Adds every byte of `span` that is in a buffer.
