@@ -383,11 +383,12 @@ gs_split gs_plan_stage(const gs_launch *launch, const gs_answer *answer, int sta
   gs_evaluator_init(&evaluator, launch->summary, launch->grid, launch->block, launch->arguments);
   gs_split split = gs_answer_parts(launch, &evaluator, answer);
   gs_evaluator_free(&evaluator);
+  CUdeviceptr results = gs_scratch_start();
   GS_EACH (part, split.parts) {
     gs_part_keep_slice(part, launch->summary, stage);
     // Every thread reads the results, which would take seconds over the link to the host.
     part->footprint.scratch =
-        gs_scratch_first(launch->summary->probe_count * sizeof(gs_probe_result));
+        (gs_span){results, results + launch->summary->probe_count * sizeof(gs_probe_result)};
   }
   // Parts that only read are always safe.
   gs_split_complete(&split, launch->summary, NULL);

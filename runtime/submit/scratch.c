@@ -16,16 +16,15 @@ void gs_scratch_rewind(void) {
   memset(taken, 0, sizeof taken);
 }
 
-gs_span gs_scratch_first(size_t size) {
-  CUdeviceptr begin = gs_devices.at[0].window + GS_LINK_TEST_BYTES;
-  return (gs_span){begin, begin + size};
+CUdeviceptr gs_scratch_start(void) {
+  return gs_devices.at[0].window + GS_LINK_TEST_BYTES;
 }
 
 CUresult gs_scratch_take(int device, size_t size, gs_use *use) {
-  CUdeviceptr end = gs_scratch_first(taken[device] + size).end;
-  if (end > gs_devices.at[0].window + gs_window_reserved_bytes())
+  CUdeviceptr begin = gs_scratch_start() + taken[device];
+  if (begin + size > gs_devices.at[0].window + gs_window_reserved_bytes())
     return CUDA_ERROR_OUT_OF_MEMORY;
-  *use = (gs_use){.hazards = &hazards[device], .begin = end - size, .end = end, .writes = true};
+  *use = (gs_use){.hazards = &hazards[device], .begin = begin, .end = begin + size, .writes = true};
   taken[device] += GS_ROUND_UP(size, ALIGNMENT);
   return GS_INSIST(gs_window_back(device, use->begin, use->end));
 }

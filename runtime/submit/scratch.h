@@ -1,14 +1,13 @@
 // Device memory that one launch needs for itself. Hazards keep the next one off it until then.
 #pragma once
 
-#include "runtime/memory/spans.h"
 #include "runtime/submit/hazards.h"
 
 /// Lets the next launch have all of it.
 void gs_scratch_rewind(void);
 
-/// Where the first `size` bytes that a launch takes will be.
-gs_span gs_scratch_first(size_t size);
+/// Where the first bytes that a launch takes will be.
+CUdeviceptr gs_scratch_start(void);
 
 /// Gives `size` backed bytes on the device, as a use that writes.
 CUresult gs_scratch_take(int device, size_t size, gs_use *use);
