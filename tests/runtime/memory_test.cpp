@@ -70,6 +70,10 @@ TEST_F(Memory, FreeingWaitsForWorkAndTheAddressStartsAfresh) {
 }
 
 TEST_F(Memory, ATemporaryBufferKeepsItsBacking) {
+  size_t total = 0;
+  OK(cuDeviceTotalMem(&total, 0));
+  if (total / gs_report.device_count / 1024 < 2 * granule)
+    GTEST_SKIP() << "only a buffer of up to a 1024th of a device keeps its backing";
   auto useTemporaries = [] {
     for (size_t round = 0; round < 12; round++) {
       size_t bytes = granule * (1 + round % 2);
