@@ -120,10 +120,11 @@ std::optional<Refusal> checkLoadedPointers(const Effects &effects, const Probes 
   return std::nullopt;
 }
 
-json_t *inspectorList(const Function &prepared, const Probes &probes) {
+json_t *inspectorList(const Function &prepared, const Effects &effects, const Probes &probes) {
   if (probes.stages.empty())
     return json_array();
-  return json_pack("[{ss so sb}]", "fingerprint", fingerprint(prepared).c_str(), "arguments",
+  return json_pack("[{ss so sb}]", "fingerprint",
+                   inspectorFingerprint(prepared, effects, probes).c_str(), "arguments",
                    fieldList(make_second_range(probes.argumentsRead)), "reads_variables",
                    probes.readsVariables);
 }
@@ -155,7 +156,7 @@ json_t *summarise(const Function &kernel, ShapeCache &cache) {
   if (!refusal)
     refusal = checkLoadedPointers(effects, probes);
   if (!refusal) {
-    json_object_set_new(summary, "inspectors", inspectorList(copy, probes));
+    json_object_set_new(summary, "inspectors", inspectorList(copy, effects, probes));
     addFootprints(summary, copy, arguments, effects, probes, dominators, loops, cache);
     refusal = checkLimits(summary);
   }

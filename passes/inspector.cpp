@@ -165,13 +165,12 @@ private:
 void addInspector(Function &kernel, const gs_summary &summary) {
   auto module = prepareForAnalysis(kernel);
   Function &prepared = *module->getFunction(kernel.getName());
-  // Probes are numbered by their order in this very code.
-  if (fingerprint(prepared) != summary.inspector.fingerprint)
-    return;
   StripDebugInfo(*module);
   Arguments arguments(prepared);
   Effects effects = findEffects(prepared, arguments);
   Probes probes(prepared, arguments, effects);
+  if (inspectorFingerprint(prepared, effects, probes) != summary.inspector.fingerprint)
+    return;
   for (int stage = 1; stage <= static_cast<int>(probes.stages.size()); stage++)
     StageBuilder(prepared, *kernel.getParent(), own(gs_summary_stage_name(&summary, stage)).get())
         .build(probes, stage);

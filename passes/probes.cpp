@@ -1,7 +1,11 @@
 #include "passes/probes.h"
 
+#include "passes/kernel_module.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
 
@@ -154,6 +158,16 @@ Probes::Probes(const Function &kernel, const Arguments &arguments, const Effects
 int Probes::stageFedBy(const Instruction *load) const {
   auto first = find_if(stages, [&](const Slice &slice) { return slice.contains(load); });
   return first == stages.end() ? 0 : static_cast<int>(first - stages.begin()) + 1;
+}
+
+std::string inspectorFingerprint(const Function &kernel, const Effects &effects,
+                                 const Probes &probes) {
+  std::string text = fingerprint(kernel);
+  for (const Access &access : effects.accesses) {
+    Probe probe = probes.accesses.lookup(&access);
+    text += formatv(" {0}:{1}", probe.stage, probe.slot);
+  }
+  return formatv("{0:x-16}", xxh3_64bits(text));
 }
 
 } // namespace gridsplit

@@ -26,4 +26,8 @@ struct Probes {
   int stageFedBy(const llvm::Instruction *load) const;
 };
 
+/// Of the code and of each access's probe, since a database may be from another version.
+std::string inspectorFingerprint(const llvm::Function &kernel, const Effects &effects,
+                                 const Probes &probes);
+
 } // namespace gridsplit
